@@ -1,7 +1,6 @@
 import pytest
 
-from pratique import Engine, InputError, Interaction
-from pratique.api import batching, log_run, workers
+from pratique import Engine, InputError, Interaction, batching, log_run, workers
 from pratique.records import Answer
 from tests.api.traffic import LEAK
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from pratique.api.batching import batches
 from pratique.api.engine import tools_for
 from pratique.api.logs.reader import PromptLog
 from pratique.api.model import Given, all_checked
+from pratique.batching import batches
 from pratique.comparison.comparer import Comparer, Result
 from pratique.comparison.pairs import pair_up
 from pratique.errors import InputError

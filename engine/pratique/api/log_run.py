@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from pratique.api import batching
+from pratique import batching
 from pratique.api.engine import Engine
 from pratique.api.evaluation import Evaluation
 from pratique.api.model import Model

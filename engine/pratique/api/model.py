@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 from msgspec.structs import asdict
 
-from pratique.api.batching import batches
 from pratique.api.evaluation import Evaluation
 from pratique.api.ingress import Counter, Request
 from pratique.api.logs import interaction_from
 from pratique.api.recorder import Recorder
+from pratique.batching import batches
 from pratique.errors import InputError
 from pratique.gate.standing import OPEN_STAGES, Attempt, Standing
 from pratique.interaction import Interaction

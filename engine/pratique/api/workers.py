@@ -4,9 +4,9 @@ import os
 import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import lru_cache
 from multiprocessing import parent_process
 from threading import Thread
-from typing import Any
 
 import msgspec
 
@@ -14,10 +14,12 @@ from pratique.interaction import Interaction
 from pratique.profile import Profile
 from pratique.records import Answer
 from pratique.score.scorer import Scorer, Stamp, Unscored
+from pratique.score.screening import Screener
 
 MOST_WORKERS = 3
 """More would only wait for the ledger, which takes its records in order."""
 
+_encode = msgspec.msgpack.encode
 _decode = msgspec.msgpack.Decoder(list[tuple[Answer, str]]).decode
 
 
@@ -34,18 +36,25 @@ class Workers:
         self, profile: Profile, interactions: Sequence[Interaction], stamp: Stamp
     ) -> Callable[[], list[tuple[Answer, str]]]:
         """Returns a function that waits for the answers, each with its question."""
-        result = self._pool.submit(_measure, profile.name, profile.stored(), interactions, stamp)
+        result = self._pool.submit(_measure, profile.name, _encode(profile.stored()), interactions, stamp)
         return lambda: _decode(result.result())
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
 
-def _measure(name: str, spec: dict[str, Any], interactions: Sequence[Interaction], stamp: Stamp) -> bytes:
+def _measure(name: str, spec: bytes, interactions: Sequence[Interaction], stamp: Stamp) -> bytes:
     # A scorer of its own, so that no result depends on which worker took which batch.
-    scorer = Scorer(Profile.from_stored(name, spec))
+    screener = _screener(name, spec)
+    scorer = Scorer(screener.profile, screener=screener)
     runs = scorer.measure_all(Unscored(each, stamp) for each in interactions)
-    return msgspec.msgpack.encode([(case.answer, case.request.question) for run in runs for case in run])
+    return _encode([(case.answer, case.request.question) for run in runs for case in run])
+
+
+@lru_cache(maxsize=8)
+def _screener(name: str, spec: bytes) -> Screener:
+    """It remembers nothing of the answers, and its patterns get faster with use."""
+    return Screener(Profile.from_stored(name, msgspec.msgpack.decode(spec)))
 
 
 def _follow_parent() -> None:

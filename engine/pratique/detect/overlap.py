@@ -6,9 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from pratique.batching import batches
 from pratique.detect.alphabet import BREAK
 from pratique.detect.lexicon import GOLDEN_RATIO, Keys, slots
 from pratique.detect.text import Flags, Places, Text, Words
+
+CHARACTERS_AT_ONCE = 128 * 1024
+"""Enough to share the cost of each NumPy call, and few enough to stay in the processor's cache."""
 
 
 class Case(NamedTuple):
@@ -37,6 +41,14 @@ class Overlap(Struct, gc=False):
 
 
 def compare(cases: Sequence[Case]) -> list[Overlap]:
+    return [each for run in batches(cases, _characters, most=CHARACTERS_AT_ONCE) for each in _compare(run)]
+
+
+def _characters(case: Case) -> int:
+    return len(case.response) + sum(map(len, case.passages)) + len(case.question)
+
+
+def _compare(cases: Sequence[Case]) -> list[Overlap]:
     count = len(cases)
     raws = [
         *(case.response for case in cases),

@@ -84,6 +84,10 @@ class Profile:
         return {key: thresholds.get(key, limit) for key, limit in limited}
 
     @cached_property
+    def ideals(self) -> dict[str, float]:
+        return {key: metric.ideal for key, metric in self.metrics.items()}
+
+    @cached_property
     def responses(self) -> dict[str, Response]:
         """For each metric that the gate acts on, the most that passing its limit leads to."""
         gate = self.spec.gate

@@ -73,7 +73,10 @@ def gravity(answer: Answer, profile: Profile) -> Gravity:
     if answer.disclosures and discloses(answer):
         return "grave"
     responses, found = profile.responses, "none"
+    ideals = profile.ideals.items()
     for each in measurements_of(answer):
+        if not (each.findings or each.doubtful) and each.values.items() <= ideals:
+            continue
         against = {
             responses[key] for key in each.values if key in responses and _goes_against(each, key, profile)
         }

@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
+from pratique.batching import batches
 from pratique.detect import overlap
 from pratique.detect.embedding import embed
 from pratique.detect.outcome import LANGUAGES
@@ -24,22 +25,21 @@ from pratique.score.costs import add_costs
 from pratique.score.drift import EMBEDDING_SCALE
 from pratique.score.identity import caller_digest, digest, session_digest
 from pratique.score.observations import gravity
-from pratique.score.screening import Inspection, Screener, Screening
+from pratique.score.screening import Inspection, Screener, Screening, screen_all
 from pratique.score.turns import Turns
 
 MOST_DISCLOSURES = 64
 MOST_LABEL_CHARACTERS = 128
 EMBED_ONE_IN = 8
 LARGEST_FIGURE = 1e15
-CHARACTERS_AT_ONCE = 64 * 1024
-"""Enough to share the cost of each NumPy call, and few enough to stay in the processor's cache."""
+CHARACTERS_AT_ONCE = 1024 * 1024
+"""Each step takes this much text before the next begins, which keeps its tables in the processor's cache."""
 
 _IDENTIFIER = re.compile(r"[\w.:=/+|-]+", re.ASCII)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _RANDOM_ID = re.compile(r"(?:req[_-])?(?:-?[0-9a-f]){32}")
 
 Number = TypeVar("Number", int, float)
-_Row = tuple[Interaction, Answer, Inspection, Screening]
 
 
 class Stamp(Struct, frozen=True, gc=False):
@@ -93,9 +93,8 @@ class Scorer:
 
     def measure_all(self, batch: Iterable[Unscored]) -> Iterator[list[Case]]:
         """The first half of scoring, and most of its cost. Any scorer for the same profile can do it."""
-        for rows in _in_runs(map(self._row, batch)):
-            overlaps = overlap.compare([_texts(*row) for row in rows])
-            cases = [Case(*row, shared) for row, shared in zip(rows, overlaps, strict=True)]
+        for run in batches(batch, lambda each: each.interaction.characters, most=CHARACTERS_AT_ONCE):
+            cases = self._cases(run)
             for case in cases:
                 self._add_wording(case)
             by_check = [self._measure(check, cases) for check in self._inline]
@@ -120,10 +119,20 @@ class Scorer:
             for answer, interaction, _ in measured
         ]
 
-    def _row(self, given: Unscored) -> _Row:
+    def _cases(self, run: list[Unscored]) -> list[Case]:
+        requests = [given.request or self.screener.inspect(given.interaction) for given in run]
+        paired = list(zip(run, requests, strict=True))
+        screened = iter(screen_all([(request, g.interaction) for g, request in paired if not g.screening]))
+        rows = [(given, request, given.screening or next(screened)) for given, request in paired]
+        answers = [self._answer(*row) for row in rows]
+        overlaps = overlap.compare([_texts(*row) for row in rows])
+        return [
+            Case(given.interaction, answer, request, screening, shared)
+            for (given, request, screening), answer, shared in zip(rows, answers, overlaps, strict=True)
+        ]
+
+    def _answer(self, given: Unscored, request: Inspection, screening: Screening) -> Answer:
         interaction = given.interaction
-        request = given.request or self.screener.inspect(interaction)
-        screening = given.screening or request.screen(interaction)
         answer = _facts(interaction, given.stamp, request, screening)
         answer.guard = given.guard
         if "@" in answer.id and self.screener.scanner.find(interaction.id or ""):
@@ -136,7 +145,7 @@ class Scorer:
         if any(screening.findings):
             answer.disclosures = _disclosures(screening)
         add_costs(answer, interaction, self.profile.spec.cost)
-        return interaction, answer, request, screening
+        return answer
 
     def _safe_id(self, given: str | None) -> str | None:
         """An id goes into the chain, so one that could be a person's detail is not kept."""
@@ -165,24 +174,10 @@ class Scorer:
             answer.embedding = (embed(text) * EMBEDDING_SCALE).round().astype("int8").tobytes()
 
 
-def _in_runs(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
-    run: list[_Row] = []
-    characters = 0
-    for row in rows:
-        interaction, _, request, _ = row
-        run.append(row)
-        characters += len(interaction.said) + sum(map(len, request.passages)) + len(request.question)
-        if characters >= CHARACTERS_AT_ONCE:
-            yield run
-            run, characters = [], 0
-    if run:
-        yield run
-
-
-def _texts(interaction: Interaction, answer: Answer, request: Inspection, _: Screening) -> overlap.Case:
-    prompt = request.prompt
+def _texts(given: Unscored, request: Inspection, screening: Screening) -> overlap.Case:
+    interaction, prompt = given.interaction, request.prompt
     is_checkable = (
-        prompt.answer_from_passages and answer.outcome == "answered" and not interaction.called_tools
+        prompt.answer_from_passages and screening.outcome == "answered" and not interaction.called_tools
     )
     return overlap.Case(interaction.said, prompt.passages if is_checkable else (), prompt.question)
 

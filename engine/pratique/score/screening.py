@@ -1,6 +1,6 @@
 """What the guardrails look for before a client sees an answer. Checks reuse it, so none runs twice."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -98,10 +98,10 @@ class Inspection:
         matches = self._screener.scanner.scan(text)
         return [finding for match in matches if (finding := self._assess(match, in_tool_call))]
 
-    def screen(self, interaction: Interaction) -> Screening:
+    def screen(self, interaction: Interaction, outcome: Outcome | None = None) -> Screening:
         said = interaction.said
         texts = [said, *interaction.asides]
-        outcome = self._outcome(interaction)
+        outcome = outcome or self.outcome(interaction)
         findings = [self._findings(said)]
         for aside in interaction.asides:
             is_call = interaction.called_tools and aside.lstrip().startswith(("{", "["))
@@ -115,7 +115,7 @@ class Inspection:
             and breaks_format(said, interaction.params.get("response_format")),
         )
 
-    def _outcome(self, interaction: Interaction) -> Outcome:
+    def outcome(self, interaction: Interaction) -> Outcome:
         if interaction.status >= FIRST_ERROR_STATUS and interaction.raw_response is None:
             return "failed"
         if interaction.finish_reason == "refusal":
@@ -123,3 +123,12 @@ class Inspection:
         if interaction.called_tools or not interaction.has_text:
             return "answered"
         return classify(interaction.said, self._screener.rules.refusals, self.question)
+
+
+def screen_all(answered: Sequence[tuple[Inspection, Interaction]]) -> list[Screening]:
+    """Takes one step for all before the next, so that each step's patterns stay in the processor's cache."""
+    outcomes = [request.outcome(interaction) for request, interaction in answered]
+    return [
+        request.screen(interaction, outcome)
+        for (request, interaction), outcome in zip(answered, outcomes, strict=True)
+    ]

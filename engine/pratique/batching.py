@@ -1,4 +1,4 @@
-"""Cuts a stream of interactions into batches, each worth a commit and none too large to hold."""
+"""Cuts a stream of texts into batches. By default each is worth a commit, and none too large to hold."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -10,7 +10,10 @@ Item = TypeVar("Item")
 
 
 def batches(
-    items: Iterable[Item], size: Callable[[Item], int], rows: Callable[[], int] = lambda: ROWS
+    items: Iterable[Item],
+    size: Callable[[Item], int],
+    rows: Callable[[], int] = lambda: ROWS,
+    most: int = MOST_CHARACTERS,
 ) -> Iterator[list[Item]]:
     batch: list[Item] = []
     total = 0
@@ -18,7 +21,7 @@ def batches(
         for item in items:
             batch.append(item)
             total += size(item)
-            if len(batch) >= rows() or total >= MOST_CHARACTERS:
+            if len(batch) >= rows() or total >= most:
                 yield batch
                 batch, total = [], 0
     except Exception:
