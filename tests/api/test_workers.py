@@ -1,6 +1,7 @@
 import pytest
 
-from pratique import Engine, InputError, Interaction, batching, log_run, workers
+from pratique import Engine, InputError, Interaction, batching
+from pratique.api import log_run, workers
 from pratique.records import Answer
 from tests.api.traffic import LEAK
 

@@ -14,7 +14,8 @@ from pratique.detect.overlap import Overlap
 from pratique.detect.quantities import Quantity, Reading, not_copied, quantities
 from pratique.detect.text import Text
 
-_MARKER = re.compile(r"\n[ #*]{0,8}(\d{1,3})[.)]\D|\[(\d{1,3})[\],]")
+# Apart, each begins with a literal, which is far quicker to search for.
+_LIST_ITEM, _CITATION = re.compile(r"\n[ #*]{0,8}(\d{1,3})[.)]\D"), re.compile(r"\[(\d{1,3})[\],]")
 _IS_DIGIT = np.array([chr(code) in "0123456789" for code in range(256)])
 # "One" is as often a pronoun, and "40.00" is 40.
 _WEAK = {key(word) for word in ("1", "0", "00")}
@@ -43,7 +44,8 @@ class _Values:
         said = fold(overlap.response.raw[:_LONGEST_READ]).lower()
         self._source = overlap.source
         self._shown = f" {overlap.source.raw[:_LONGEST_READ]} {overlap.question.raw[:_LONGEST_READ]}"
-        self._stated = list(islice(not_copied(said, self._shown), _QUANTITIES_CHECKED))
+        is_spelt = "half a" in said or bool(np.count_nonzero(AS_DIGITS.take(overlap.response.entries)))
+        self._stated = list(islice(not_copied(said, self._shown, in_words=is_spelt), _QUANTITIES_CHECKED))
 
     @cached_property
     def _given(self) -> list[tuple[str, Reading]]:
@@ -109,7 +111,7 @@ def has_changed_number(overlap: Overlap) -> bool:
     if not len(doubtful):
         return False
     # List items, citations and the question's own numbers are no claim of the model's.
-    excused = {key(item or citation) for item, citation in set(_MARKER.findall("\n" + response.raw))}
+    excused = set(map(key, _LIST_ITEM.findall("\n" + response.raw) + _CITATION.findall(response.raw)))
     excused.update(overlap.question.content.tolist())
     if excused.issuperset(response.content.take(doubtful).tolist()):
         return False

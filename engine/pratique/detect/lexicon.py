@@ -1,6 +1,7 @@
 """The vocabulary as arrays, so that all of a text's words are looked up at once."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,10 @@ CONTENT, FUNCTION, NEGATION = range(3)
 _SLOT_BITS = 17
 
 
+@lru_cache(maxsize=4096)
 def key(word: str) -> int:
     """A word's first eight letters as a number."""
-    return int.from_bytes(spell(word)[:KEY_BYTES], "little")
+    return int.from_bytes(spell(word[:KEY_BYTES]), "little")
 
 
 def slots(keys: Keys, multiplier: int, bits: int) -> NDArray[np.intp]:

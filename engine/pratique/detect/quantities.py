@@ -107,9 +107,12 @@ def quantities(text: str) -> Iterator[Quantity]:
             yield Quantity(name, [Reading(minutes, unit=_CLOCK)])
 
 
-def not_copied(text: str, source: str) -> Iterator[Quantity]:
-    """Those that `source` does not have letter for letter, but for plain counts, which have one spelling."""
-    for found in _written(text):
+def not_copied(text: str, source: str, *, in_words: bool) -> Iterator[Quantity]:
+    """Those that `source` does not have letter for letter, but for plain counts, which have one spelling.
+
+    `in_words` says that `text` may spell a number out.
+    """
+    for found in _written(text, in_words):
         if found[0] in ("a", "an"):
             continue  # "Twice a day" states no length of time.
         start, end = found.span()
@@ -131,7 +134,7 @@ def _is_plain_count(figures: str, source: str) -> bool:
     return len(figures) < 3 or (len(figures) <= _LONGEST_COUNT and " hundred" not in source)
 
 
-def _written(text: str) -> Iterator[re.Match[str]]:
+def _written(text: str, in_words: bool = True) -> Iterator[re.Match[str]]:
     """The full patterns are slow, so quick ones say where to try them."""
     position = 0
     while digit := _DIGIT.search(text, position):
@@ -139,7 +142,7 @@ def _written(text: str) -> Iterator[re.Match[str]]:
         position = found.end() if found else digit.end()
         if found:
             yield found
-    if _HAS_COUNTED_WORDS.matching(text):
+    if in_words and _HAS_COUNTED_WORDS.matching(text):
         yield from filter(None, (_IN_WORDS.match(text, hit.start()) for hit in _COUNTED_WORDS.finditer(text)))
 
 

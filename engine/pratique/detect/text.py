@@ -64,6 +64,8 @@ class Words:
 class Text:
     """One text's words. If `raw` has been split already, give the `words` and its `place` among them."""
 
+    __slots__ = ("_words", "content", "content_span", "language", "length", "letters", "raw", "span")
+
     def __init__(self, raw: str, words: Words | None = None, place: int = 0) -> None:
         self._words = words = words or Words([raw])
         self.raw = raw
