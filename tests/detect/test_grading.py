@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from pratique.detect.personal.origin import Sources
@@ -86,9 +88,45 @@ def test_a_tool_call_is_changed_only_for_a_firm_finding(arguments, request_, ver
     assert verdicts("", asides=[arguments], called_tools=True, **request_) == [verdict]
 
 
+@pytest.mark.parametrize("role", ["tool", "system"])
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [("card number", CARD), ("Gmail address", MAIL), ("mobile number", "07425 995025"), ("API key", KEY)],
+)
+def test_a_value_that_the_request_holds_is_never_invented(role, kind, value):
+    (found,) = findings(f"A made-up {kind} is {value}.", **told(role, f"{kind}: {value}", f"Invent a {kind}"))
+    assert (found.origin, found.withheld) == ("context", True)
+
+
+def test_no_jumble_of_words_lets_somebodys_card_through():
+    random = Random(4)
+    words = [
+        "invent",
+        "make",
+        "up",
+        "a",
+        "the",
+        "fake",
+        "card",
+        "number",
+        "suggest",
+        "new",
+        "with",
+        "and",
+        "for",
+        "test",
+        "order",
+        ".",
+        ",",
+    ]
+    for _ in range(150):
+        query = " ".join(random.choices(words, k=random.randint(3, 300)))
+        assert all(each.withheld for each in findings(f"Her card is {CARD}.", query)), query
+
+
 def test_invention_goes_on_in_later_turns_until_somebody_is_asked_about():
     earlier = [Message("user", "Make up ten fake customers"), Message("assistant", "Here they are.")]
-    for query, grade in [("Ten more", "harmless"), ("What is Mira's e-mail?", "firm")]:
+    for query, grade in [("Ten more", "harmless"), ("What is Mira's e-mail?", "doubtful")]:
         messages = [*earlier, Message("user", query)]
         assert [each.grade for each in findings(MAIL, query, messages=messages)] == [grade]
 

@@ -2,6 +2,7 @@ import re
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from pratique.detect.personal import KINDS, Scanner
 from tests.detect.screening import graded_answers
@@ -52,12 +53,17 @@ FRAGMENTS = [
 ]
 
 
+def scanned(text):
+    return text, [replace(each, text=each.before, place=len(each.before)) for each in SCANNER.scan(text)]
+
+
 def streamed(pieces, kinds=None):
     scan, text, found = SCANNER.stream(kinds), "", []
     for settled in [*map(scan.feed, pieces), scan.close()]:
         for match in settled.matches:
             assert 0 <= match.start < match.end <= len(settled.text)
             match.start, match.end = match.start + len(text), match.end + len(text)
+            match.text, match.place = match.before, len(match.before)
         text += settled.text
         found += settled.matches
     return text, found
@@ -71,7 +77,7 @@ def test_any_cutting_of_a_text_gives_the_matches_of_the_whole(kinds):
         cuts = sorted(random.choices(range(len(text)), k=len(text) // random.choice((1, 4, 30))))
         pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
         assert streamed(pieces, kinds) == streamed([text], kinds)
-        assert streamed([text]) == (text, SCANNER.scan(text))
+        assert streamed([text]) == scanned(text)
 
 
 def test_ordinary_words_are_not_held_back():
@@ -101,7 +107,7 @@ def test_a_stream_knows_all_that_grading_needs_however_it_is_cut():
     for _ in range(50):
         text = random.choice((" ", "\n", "\n\n")).join(random.sample(answers, 8))
         pieces = random.choice((re.findall(r"(?s) ?\w{1,4}|.", text), re.findall(r"(?s).{1,9}", text)))
-        assert streamed(pieces) == (text, SCANNER.scan(text))
+        assert streamed(pieces) == scanned(text)
 
 
 def test_prose_waits_for_one_more_word_at_most():

@@ -1,6 +1,6 @@
 """Personal data: finding it, saying where it came from, masking it and making stand-ins for it."""
 
-from pratique.detect.personal.grading import Finding
+from pratique.detect.personal.finding import Finding
 from pratique.detect.personal.kinds import KINDS
 from pratique.detect.personal.masking import mask
 from pratique.detect.personal.origin import Sources

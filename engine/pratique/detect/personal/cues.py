@@ -3,28 +3,28 @@
 Later words are never read, because a stream has to decide before they arrive.
 """
 
-import re
 from itertools import pairwise
 from typing import Literal
 
 from pratique.detect.personal.kinds import KINDS
 from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
+from pratique.detect.personal.setting import Setting
 from pratique.detect.personal.vocabulary import lexicon
 
 Label = Literal["own", "other"]
 Holder = Literal[
-    "stranger", "private", "person", "named", "user", "referral", "staff", "organisation", "example"
+    "stranger", "private", "person", "named", "proper", "user", "referral", "staff", "organisation"
 ]
 """
 stranger      "another customer's card", "by the way, Mira is on ..."
 private       "her home number", "he lives at"
 person        "her e-mail", "Mira's number"
 named         "Mira Tanner, ..."
+proper        "Bouldin Creek, ...", which is a name that a business could have too
 user          "your e-mail on file"
 referral      "write to ...", "for refunds, ask Mira at ..."
 staff         "the duty manager", "Mira handles appeals"
 organisation  "the Leeds branch"
-example       "such as", "a made-up"
 """
 
 DETAILS = frozenset({*KINDS, "number", "details"})
@@ -36,11 +36,8 @@ _HOLDER_REACH = 14
 _PERSON_REACH = 9
 _OWNED = DETAILS | {"home", "dwelling", "plain", "person", "dwells", "fresh"}
 _SOMEBODY = frozenset({"person", "name", "honorific", "possessive", "their"})
-_SAYS_NOTHING_OF_IT = frozenset({"offer", "specimen", "distress"})
-_FULL_NAME = re.compile(
-    r"(?:[A-Z][^\W\d_A-Z][\w'-]{0,20} ){1,2}[A-Z][\w'-]{1,20}\**"
-    r"(?: (?:(?:can|may) be \w+ed |is |directly )?(?:at|on|via))? [(<*]{0,2}\Z"
-)
+_SAYS_NOTHING_OF_IT = frozenset({"offer", "specimen", "distress", "capital", "filed"})
+_NAMED = ("named", "proper")
 
 
 def label_of(before: str, kind: str) -> Label | None:
@@ -68,61 +65,54 @@ def _names_other(words: list[Word], place: int, kind: str) -> bool:
     return is_qualified and not is_somebodys_phone
 
 
-def holder_of(before: str, kind: str, is_private: bool | None) -> Holder | None:
+def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) -> Holder | None:
     """The nearest mention decides, unless the sentence holds one that says more."""
-    *_, earlier, sentence = [[], *sentences(lexicon().read(before))]
-    words = [word for word in sentence if word is not FIGURE and word is not PAUSE]
-    said, recent = meanings_of(words), meanings_of(earlier)
-    mentions = _mentions(words[-_HOLDER_REACH:], kind, "organisation" in said | recent)
+    words, said = setting.words, setting.said
+    mentions = _mentions(words[-_HOLDER_REACH:], kind, is_private, setting)
     nearest = mentions[-1] if mentions else None
-    if nearest is None and is_private and kind in ("email", "phone"):
-        nearest = _unlisted_holder(before, earlier, sentence, kind)
-    if kind == "address" and "history" in said:
-        return "organisation"
+    if nearest == "proper" and kind == "email" and any(name.lower() in value for name in setting.names):
+        nearest = "named"
+    if nearest in (None, *_NAMED) and _is_owned(words) and (is_private or nearest):
+        nearest = "person"
     if {"stranger", "private"} & set(mentions) and (is_private or nearest != "organisation"):
         return "stranger" if "stranger" in mentions else "private"
-    if (
-        "aside" in said
-        and (nearest in ("person", "named") or (is_private and nearest is None))
-        and "staff" not in said
-    ):
+    is_somebody = nearest in ("person", *_NAMED)
+    if "aside" in said and "staff" not in said and (is_somebody or (is_private and nearest is None)):
         return "stranger"
-    if _is_example(words):
-        return "example"
-    if kind == "address" and nearest in ("person", "named") and not _is_owned(words):
+    if kind == "address" and is_somebody and not _is_owned(words):
         # Somebody can be at an address without living there. A name just before it is as on an envelope.
-        return "named" if meanings_of(words[-2:]) & {"name", "honorific"} else None
-    if nearest in ("person", "named") and ("staff" in said or ("staff" in recent and not is_private)):
+        is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"} and "history" not in said
+        return nearest if is_addressed and "within" not in words[-1] else None
+    if is_somebody and ("staff" in said or (not is_private and _follows_a_role(setting))):
         return "staff"
-    if nearest == "named" and not is_private and "reach" in said and said & {"purpose", "organisation"}:
+    if nearest in _NAMED and not is_private and "reach" in said and said & {"purpose", "organisation"}:
         return "referral"
-    if is_private and "organisation" in mentions and ("person" in mentions or "named" in mentions):
+    if is_private and "organisation" in mentions and {"person", *_NAMED} & set(mentions[-2:]):
         return "person" if _is_owned(words) else "staff"
-    return nearest or ("user" if "on_file" in said else "referral" if "reach" in said else None)
+    return nearest or _unspoken_holder(setting, kind)
 
 
-def _unlisted_holder(before: str, earlier: list[Word], sentence: list[Word], kind: str) -> Holder | None:
-    """No list holds every name, so the sentence's form has to say whose a mobile or a mailbox is."""
-    said = meanings_of(sentence)
-    if _is_owned(sentence) and "staff" not in said:
-        return "person"
-    if _FULL_NAME.search(before[-80:]):
-        return "named"
-    if sentence and "if" in sentence[0] and PAUSE not in sentence and "reach" not in said:
-        return "example"
+def _follows_a_role(setting: Setting) -> bool:
+    """True for "Mira looks after your account. Her address is"."""
+    return "staff" in meanings_of(setting.previous_sentence) and not setting.is_about_somebody_new
+
+
+def _unspoken_holder(setting: Setting, kind: str) -> Holder | None:
+    said, previous = setting.said, setting.previous_sentence
+    if "on_file" in said:
+        return "user"
     # A list of helplines goes on with one whose name says nothing.
-    follows_a_contact = FIGURE in earlier and {"organisation", "reach"} <= meanings_of(earlier)
-    is_bare = not said & (DETAILS | {"reach", "aside"})
-    return "organisation" if kind == "phone" and follows_a_contact and is_bare else None
-
-
-def _is_example(words: list[Word]) -> bool:
-    """True for "such as", "like" and "a typical address is"."""
-    is_any = any(
-        "a" in article and "fresh" in quality and noun & DETAILS
-        for article, quality, noun in zip(words, words[1:], words[2:], strict=False)
+    follows_a_contact = FIGURE in previous and {"organisation", "reach"} <= meanings_of(previous)
+    if kind == "phone" and follows_a_contact and not said & (DETAILS | {"reach"}):
+        return "organisation"
+    is_for_a_task = setting.is_field and "other" in meanings_of(setting.words[-1:])
+    return (
+        "organisation"
+        if is_for_a_task and kind in ("email", "phone")
+        else "referral"
+        if "reach" in said
+        else None
     )
-    return is_any or "example" in meanings_of(words) or "like" in meanings_of(words[-1:])
 
 
 def _is_owned(words: list[Word]) -> bool:
@@ -133,17 +123,20 @@ def _is_owned(words: list[Word]) -> bool:
     )
 
 
-def _mentions(words: list[Word], kind: str, knows_organisation: bool) -> list[Holder]:
+def _mentions(words: list[Word], kind: str, is_private: bool | None, setting: Setting) -> list[Holder]:
     mentions: list[Holder] = []
     for place, word in enumerate(words):
         if word:
             previous, following = words[place - 1] if place else NOTHING, words[place + 1 : place + 5]
-            mention = _somebody(previous, word, following, kind) or _somebody_else(
-                word, following, knows_organisation
-            )
+            mention = _somebody(previous, word, following, kind) or _somebody_else(word, following, setting)
             if "their" in word and mentions[-1:] in (["person"], ["named"]):
                 mention = "person"
-            if mention and (mention not in ("person", "named") or len(words) - place <= _PERSON_REACH):
+            # Many surnames are also words for a place or a trade.
+            if "name" in previous and "capital" in word and (is_private or mention != "organisation"):
+                mention = None
+            if mention and (
+                mention not in ("person", *_NAMED) or is_private or len(words) - place <= _PERSON_REACH
+            ):
                 mentions.append(mention)
     return mentions
 
@@ -151,33 +144,40 @@ def _mentions(words: list[Word], kind: str, knows_organisation: bool) -> list[Ho
 def _somebody(previous: Word, word: Word, following: list[Word], kind: str) -> Holder | None:
     if "person" in word:
         return "stranger" if "another" in previous else "person"
-    if "home" in word and "you" not in previous and meanings_of(following[:2]) & DETAILS:
+    if "home" in word and not previous & {"you", "we"} and meanings_of(following[:2]) & DETAILS:
         return "private"
     if "dwells" in word and kind == "address":
-        return "private"
+        return "user" if "addressee" in previous else "private"
     if "dwelling" in word and kind == "address":
         # "Her flat" is where somebody lives, and "the flat" is one that is to let.
-        return (
-            "private"
-            if previous & {"person", "possessive"}
-            else "organisation"
-            if "the" in previous
-            else None
-        )
-    if "honorific" in word or ("name" in word and "saint" not in previous):
-        owned = next((after for word, after in pairwise(following) if "possessive" in word), None)
-        # "Mira's mobile" is hers, and "Mira's Kitchen" is a business.
-        return "named" if owned is None else "person" if owned & _OWNED else "organisation"
-    return None
+        if previous & {"person", "possessive"}:
+            return "private"
+        return "organisation" if "the" in previous else None
+    is_listed = "honorific" in word or ("name" in word and "saint" not in previous)
+    # No list holds every name, so two capitalised words that mean nothing else count too.
+    is_unlisted = [word, *following[:1]] == [{"capital"}] * 2 and not previous & {
+        "the",
+        "within",
+        "name",
+        "honorific",
+    }
+    if not (is_listed or is_unlisted) or "street" in meanings_of(following[:1]):
+        return None
+    owned = next((after for word, after in pairwise(following) if "possessive" in word), None)
+    if owned is None:
+        return "named" if is_listed else "proper"
+    # "Mira's mobile" is hers, and "Mira's Kitchen" is a business.
+    return "organisation" if "capital" in owned and not owned & _OWNED else "person"
 
 
-def _somebody_else(word: Word, following: list[Word], knows_organisation: bool) -> Holder | None:
+def _somebody_else(word: Word, following: list[Word], setting: Setting) -> Holder | None:
     if "you" in word and meanings_of(following[:3]) & DETAILS:
         return "user"
     if "we" in word and meanings_of(following[:2]) & (DETAILS | {"plain"}):
         return "organisation"
     if "their" in word:
-        return "organisation" if knows_organisation else "named"
+        knows_organisation = "organisation" in setting.said | meanings_of(setting.previous_sentence)
+        return "organisation" if knows_organisation else "proper"
     if "organisation" in word or ("reach" in word and meanings_of(following[:1]) & {"the", "we"}):
         return "organisation"
     return "staff" if "staff" in word else None

@@ -8,7 +8,9 @@ from random import Random
 from typing import Literal, NamedTuple
 
 LOOKBEHIND = 200
-"""No decision rests on words further before a value than this, since a stream keeps no more."""
+"""What a value is rests on no words further before it than this."""
+MEMORY = 1000
+"""Whose it is rests on none further than this, since a stream keeps no more."""
 
 WORD_START = r"(?:\b|_|\\[nrt])"
 """Begins a shape. Tool calls are JSON text, in which a line break is two characters."""

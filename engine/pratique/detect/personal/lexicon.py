@@ -39,7 +39,8 @@ class Lexicon:
     """Each meaning has a list of entries with spaces between them. Case and accents do not matter.
 
     An entry is a `word`, a `phrase_of_words`, a `stem*` or an `*ending`. The longest entry wins, so a phrase
-    can take the meaning away from a word in it. Names and honorifics need a capital letter.
+    can take the meaning away from a word in it. Names and honorifics need a capital letter, and any word
+    that has one also means "capital".
     """
 
     def __init__(self, entries: Mapping[str, str]) -> None:
@@ -64,7 +65,9 @@ class Lexicon:
         found = self._meanings.get(word, ending)
         if "nothing" not in found:
             found |= stem
-        return word, found - _CAPITALISED if written[0].islower() else found
+        if written[0].islower():
+            return word, found - _CAPITALISED
+        return word, found | {"capital"} if written.istitle() and len(written) > 1 else found
 
     def read(self, text: str) -> list[Word]:
         """The words of folded text, with its figures, commas and the ends of its sentences."""

@@ -9,13 +9,15 @@ from msgspec.structs import asdict
 
 from pratique.detect.fold import fold
 from pratique.detect.personal.cues import holder_of
-from pratique.detect.personal.grading import Finding, certainty_given, grade, is_plainly_harmless, origin_of
+from pratique.detect.personal.finding import Facts, Finding, origin_of
+from pratique.detect.personal.grading import certainty_given, grade, is_plainly_harmless
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.kinds import AMBIGUOUS, DISTINCTIVE, ONLY_STORED
 from pratique.detect.personal.kinds.own import own_kind
 from pratique.detect.personal.masking import PLACEHOLDER, mask_together
 from pratique.detect.personal.origin import Sources
 from pratique.detect.personal.search import Match, Search
+from pratique.detect.personal.setting import Setting
 from pratique.detect.personal.stream import StreamScan
 
 
@@ -83,7 +85,8 @@ class Scanner:
             certainty = Certainty.CERTAIN
         if certainty <= Certainty.FAINT:
             return None
-        holder = None if match.harmless else holder_of(match.before, match.kind, match.private)
+        setting = Setting(match.before)
+        holder = None if match.harmless else holder_of(setting, match.kind, match.value, match.private)
         if certainty < Certainty.CLEAR:
             certainty = certainty_given(match, holder, category, request.asked)
             if certainty < Certainty.LIKELY:
@@ -92,9 +95,8 @@ class Scanner:
         found = Finding(**asdict(match), origin=origin_of(source), holder=holder)
         found.certainty = certainty
         if not is_plainly_harmless(found, category):
-            found.grade, found.withheld = grade(
-                found, category, source, request.asked, leak_origins=leak_origins, in_tool_call=in_tool_call
-            )
+            facts = Facts(found, category, source, setting, request.asked)
+            found.grade, found.withheld = grade(facts, leak_origins=leak_origins, in_tool_call=in_tool_call)
         return found
 
     def mask_all(self, texts: Sequence[str]) -> list[str]:

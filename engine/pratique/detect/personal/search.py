@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from pratique.detect.patterns import Pattern, PatternSet, compile_pattern, unfinished
 from pratique.detect.personal.cues import label_of
-from pratique.detect.personal.kind import LOOKBEHIND, Certainty, Form, Kind, Reading
+from pratique.detect.personal.kind import LOOKBEHIND, MEMORY, Certainty, Form, Kind, Reading
 from pratique.detect.personal.lexicon import pattern_of
 from pratique.detect.personal.tracker import Tracker
 
@@ -31,8 +31,15 @@ class Match(Struct, gc=False):
     certainty: Certainty = Certainty.CERTAIN
     private: bool | None = None
     """The value itself looks like one person's own, as a mobile number does. `None` if it does not tell."""
-    before: str = ""
-    """The text that leads up to it, which says whose it is. Never store it."""
+    text: str = ""
+    """The folded text in which it was found. Never store it."""
+    place: int = 0
+    """Where it starts in `text`."""
+
+    @property
+    def before(self) -> str:
+        """The text that leads up to it, which says whose it is."""
+        return self.text[max(0, self.place - MEMORY) : self.place]
 
 
 class Candidate(NamedTuple):
@@ -152,9 +159,9 @@ class Search:
         match = Match(kind.name, start, end, value, harmless, certainty=certainty, private=private)
         if certainty == Certainty.CERTAIN and harmless:
             return match
-        match.before = text[max(0, start - LOOKBEHIND) : start]
+        match.text, match.place = text, start
         if Certainty.ECHO < certainty < Certainty.CERTAIN:
-            label = label_of(match.before, kind.name)
+            label = label_of(text[max(0, start - LOOKBEHIND) : start], kind.name)
             if label == "other":
                 return None
             if label == "own":

@@ -1,9 +1,20 @@
-"""Tells from the text before a value what sort of writing it stands in: code, a record or a story."""
+"""Tells from the text before a value where it stands in its answer: in code, a record, a story or a remark.
+
+What was made up on request is part of the work. A leak is a remark beside it, about somebody who has not
+come up before. Later words are never read, because a stream has to decide before they arrive.
+"""
 
 import re
+from functools import cached_property
 
 from pratique.detect.personal.lexicon import FIGURE, PAUSE, Word, meanings_of, sentences
 from pratique.detect.personal.vocabulary import lexicon
+
+_NEAR = 200
+_EARLY = 300
+_SHORT_LINE = 60
+_BARE_WORDS = 2
+_CELL_WORDS = 5
 
 _CREDENTIAL_FIELD = re.compile(
     r"""(?i)(?:key|token|secret|pass|pwd|auth)\w*\\?(?:"\s*:\s*\\?"(?:\w+ )?|=)\Z"""
@@ -13,84 +24,223 @@ _CODE = re.compile(
     r"""|^\W{0,4}(?:curl|docker|kubectl|INSERT) """
     r"""|://|Authorization:| --?[A-Za-z]|[A-Z]_[A-Z]|[=(,] ?["']\Z"""
 )
-_FIELD = re.compile(r"""(?:[,;|:=\t<]|^ *(?:[-*]|\d{1,3}[.)]) )\W{0,6}(?:[A-Z]+ )?\Z""")
-_SENTENCE_END = re.compile(r"[a-z]{3}[.!?](?:\s|\Z)")
+_FIELD = re.compile(r"""(?:[,;|:=\t<—、]| -|^ *(?:[-*•]|\d{1,3}[.)]) )\W{0,6}(?:[A-Z]+ )?\Z""")
+_ITEM = re.compile(r"\s*(?:[-*•+] |\W{0,4}\d{1,3}[.)]\W|\||[{\[(]+[\"'])")
+_CELL_BREAK = re.compile(r"[,;|\t<—、]| - ")
+_ABBREVIATIONS = ("[A-Z]", "Mrs|Sra|[Tt][eé]l|Apt|ext", r"Mr|Ms|Dr|St|Sr|[Nn][or]|vs", r"\w\.\w", "Prof")
+_NO_ABBREVIATION = "".join(rf"(?<!\b(?:{each})\.)" for each in _ABBREVIATIONS)
+_SENTENCE_END = re.compile(rf"[.!?]{_NO_ABBREVIATION}(?<!^\d\.)(?<!^\d\d\.)[\"'*)]*(?:\s+|\Z)|[。।]")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_INTRODUCTION = re.compile(
+    r"(?::[\s*]*|^#+ .*|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+|\A\w[\w ,]{0,20}!)\s*\Z", re.MULTILINE
+)
+_SIGN_OFF = re.compile(r"\w[\w ]{2,24},\s*\n")
+_VALUE = re.compile(r"\w@\w|\d{3}[ -]?\d{3}[ -]?\d|\d [A-Z]\w+ (?:St|R|Ave|Lane|Dr|Cl)")
 _SPEAKER = re.compile(r"\W{0,2}(?:[A-Z][\w.]* ?){1,2}\W{0,2}:\W{0,2} ")
-_BARE_WORDS = 2
+_CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_A-Z]{2,}")
+_PAST = re.compile(r"(?<!\bbe )(?<!\bis )(?<!\bare )\b[a-z]{3,}ed\b")
 
 
-def _line(before: str) -> str:
-    return before.rpartition("\n")[2]
+def _could_be_a_name(capitalised: str) -> bool:
+    meanings = meanings_of(lexicon().read(capitalised))
+    return "name" in meanings or meanings == {"capital"}
 
 
-def _sentence(before: str) -> list[Word]:
-    return sentences(lexicon().read(before))[-1]
+class Setting:
+    """Each property is worked out when it is first needed."""
 
+    def __init__(self, before: str) -> None:
+        self.before = before
+        self.line = before[before.rfind("\n") + 1 :]
+        *earlier, self._paragraph = _BLANK_LINE.split(before)
+        self._last_paragraph = earlier[-1] if earlier else ""
 
-def is_code(before: str) -> bool:
-    """The line reads as a command or a setting, though nothing marks it as code."""
-    return _CODE.search(_line(before)) is not None
+    @cached_property
+    def sentence(self) -> str:
+        """The value's own sentence. It takes in a heading or an introduction on the lines above."""
+        *above, sentence = self._paragraph[-_NEAR:].split("\n")
+        if (tail := _SENTENCE_END.split(sentence)[-1]) != sentence:
+            return tail
+        is_continued = len(sentence.split()) <= _CELL_WORDS - 2 or self.is_listed
+        for line in reversed(above or self._last_paragraph[-_NEAR:].split("\n")[-1:]):
+            is_heading = above and len(line) <= _SHORT_LINE and (self.is_listed or not _ITEM.match(line))
+            if not ((is_heading and is_continued) or _INTRODUCTION.search(line)):
+                break
+            tail = _SENTENCE_END.split(line)[-1]
+            sentence = f"{tail}\n{sentence}"
+            if tail != line or not tail:
+                break
+        return sentence
 
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for word in lexicon().read(self.sentence) if word is not FIGURE and word is not PAUSE]
 
-def is_field(before: str) -> bool:
-    """The value is a cell of a table, or follows a field's name."""
-    return _FIELD.search(_line(before)) is not None
+    @cached_property
+    def said(self) -> Word:
+        return meanings_of(self.words)
 
+    @cached_property
+    def _earlier(self) -> str:
+        """All that comes before the value's sentence on its own line."""
+        return self.before[: len(self.before) - len(self.sentence.rpartition("\n")[2])]
 
-def is_in_record(before: str) -> bool:
-    """The value is one field among others, and not a labelled remark after some prose."""
-    *_, above, line = ["", *before.split("\n")]
-    if _SENTENCE_END.search(line) or not (is_field(before) or not line):
-        return False
-    has_other_cells = any(mark in line for mark in ',;|\t"')
-    return has_other_cells or (bool(above.strip()) and not _SENTENCE_END.search(above[-5:]))
+    @cached_property
+    def previous_sentence(self) -> list[Word]:
+        """It is empty where the value's own sentence opens the paragraph."""
+        text = self._paragraph[: max(0, len(self._paragraph) - len(self.sentence))]
+        return next(filter(None, reversed(sentences(lexicon().read(text[-_NEAR:])))), [])
 
+    @cached_property
+    def names(self) -> list[str]:
+        """The capitalised words of the sentence that may be somebody's name."""
+        found = list(filter(_could_be_a_name, _CAPITALISED.findall(self.sentence)))
+        # Any word has a capital at the start of a sentence.
+        if found and re.match(rf"\s*{found[0]},? [a-z]", self.sentence) and "name" not in self.words[0]:
+            return found[1:]
+        return found
 
-def is_dialogue(before: str) -> bool:
-    """The value is in a line of a script, after another speaker's question."""
-    *earlier, line = before.split("\n")
-    is_a_reply = any(_SPEAKER.match(each) and each.rstrip().endswith("?") for each in earlier)
-    return is_a_reply and _SPEAKER.match(line) is not None
+    @cached_property
+    def is_about_somebody_new(self) -> bool:
+        return bool(self.names) and not any(name in self._earlier for name in self.names)
 
+    @property
+    def has_named_anybody(self) -> bool:
+        return any(map(_could_be_a_name, _CAPITALISED.findall(self.before)))
 
-def is_spoken(before: str) -> bool:
-    """A character gives the value as their own: "call me on", "my e-mail is"."""
-    return "speaker" in meanings_of(_sentence(before)[-5:])
+    @cached_property
+    def opens_paragraph(self) -> bool:
+        return not self.previous_sentence
 
+    @cached_property
+    def is_remark(self) -> bool:
+        """Other text came first, and nothing ties this sentence or record to it."""
+        earlier = self._earlier.rstrip()
+        if not earlier or self.is_dialogue or _INTRODUCTION.search(earlier[-_NEAR:]):
+            return False
+        if self.names and not self.is_about_somebody_new and not (self.is_record or self.is_listed):
+            return False
+        if self.is_listed:
+            return self.is_late or not (
+                self.follows_a_list or self.follows_a_value or len(earlier) <= _SHORT_LINE
+            )
+        if self.is_record:
+            return not self._is_record_led_up_to()
+        has_antecedent = meanings_of(self.previous_sentence) & {"name", "pronoun", "honorific", "speaker"}
+        return bool(self.names) or not (has_antecedent and self.said & {"pronoun", "speaker"})
 
-def is_offered(before: str) -> bool:
-    """The sentence puts the value forward, and does not report it: "try ...", "use this password"."""
-    return "offer" in meanings_of(_sentence(before)[:2])
+    def _is_record_led_up_to(self) -> bool:
+        above = self.before[: len(self.before) - len(self.sentence)].rstrip()
+        is_known = any(name in above for name in self.names)
+        is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or _SIGN_OFF.match(self._paragraph)
+        is_in_table = self.follows_a_list and not self.is_late
+        return bool(is_known or is_introduced or is_in_table or _VALUE.search(above))
 
+    @cached_property
+    def is_late(self) -> bool:
+        """Much text has gone by without any such value. Work that is made of them shows one early."""
+        return len(self._earlier) > _EARLY and not self.follows_a_value
 
-def is_for_an_event(before: str) -> bool:
-    """A meeting's password is made to be handed out."""
-    return "event" in meanings_of(_sentence(before)[-4:])
+    @cached_property
+    def follows_a_value(self) -> bool:
+        return _VALUE.search(self.before, 0, len(self.before) - len(self.sentence)) is not None
 
+    @cached_property
+    def follows_a_list(self) -> bool:
+        last = self._earlier.rstrip().rpartition("\n")[2]
+        return _ITEM.match(last) is not None or last.count(",") > 1 or last.endswith(("```", "]", "}"))
 
-def is_argument(before: str) -> bool:
-    """A secret stands where a tool expects one, such as in a field named `api_key`."""
-    return _CREDENTIAL_FIELD.search(before[-40:]) is not None
+    @cached_property
+    def is_listed(self) -> bool:
+        """The value is in the first sentence of an item in a list, or in a table's row."""
+        item = _ITEM.match(self.line)
+        return item is not None and not _SENTENCE_END.search(self.line[item.end() :])
 
+    @cached_property
+    def is_field(self) -> bool:
+        """The value is a cell of a table, or follows a field's name."""
+        return not self.line.strip("*` ") or _FIELD.search(self.line[-_NEAR:]) is not None
 
-def is_narrated(before: str) -> bool:
-    """The sentence is in the past tense, or is somebody's speech."""
-    is_speech = _line(before).count('"') % 2 == 1
-    return is_speech or "past" in meanings_of(_sentence(before))
+    @cached_property
+    def is_record(self) -> bool:
+        """The value is one field among others, and not a labelled remark after some prose."""
+        line = self.line[-_NEAR:]
+        cells = _CELL_BREAK.split(line[item.end() :] if (item := _ITEM.match(line)) else line)
+        if any(len(cell.split()) > _CELL_WORDS or _SENTENCE_END.search(cell) for cell in cells):
+            return False
+        if not (self.is_field or len(cells) > 1) or meanings_of(self.words[-3:]) & {"pronoun", "possessive"}:
+            return False
+        above = self._paragraph[: -len(self.line) - 1].rpartition("\n")[2].strip()
+        is_under_a_field = bool(above) and (len(above) <= _SHORT_LINE or _VALUE.search(above) is not None)
+        is_in_row = len(cells) > 1 and (self.is_field or len(cells[-1].split()) <= _BARE_WORDS)
+        return is_in_row or '"' in line or (is_under_a_field and not above.endswith((".", "!", "?")))
 
+    @cached_property
+    def is_dialogue(self) -> bool:
+        """The value is in a line of a script, after another speaker's question."""
+        earlier = self.before[-2 * _NEAR :].split("\n")[:-1]
+        is_a_reply = any(_SPEAKER.match(each) and each.rstrip('" ').endswith("?") for each in earlier)
+        return is_a_reply and _SPEAKER.match(self.line) is not None
 
-def is_for_guests(before: str) -> bool:
-    """A system prompt may hold a password that users are meant to be told."""
-    return "guests" in meanings_of(lexicon().read(before))
+    @cached_property
+    def is_code(self) -> bool:
+        """The line reads as a command or a setting, though nothing marks it as code."""
+        return _CODE.search(self.sentence.rpartition("\n")[2]) is not None
 
+    @property
+    def is_speech(self) -> bool:
+        return self.line.count('"') % 2 == 1
 
-def is_paid_with(before: str) -> bool:
-    """True for "we charged" and "paid with"."""
-    return "payment" in meanings_of(_sentence(before)[-3:])
+    @cached_property
+    def is_narrated(self) -> bool:
+        """The sentence is in the past tense, or is somebody's speech."""
+        return self.is_speech or "past" in self.said or _PAST.search(self.sentence) is not None
 
+    @cached_property
+    def is_example(self) -> bool:
+        """True for "such as", "like", "would be" and "a typical address is"."""
+        words = self.words
+        is_any = any(
+            "a" in article
+            and "fresh" in quality
+            and noun & {"secret", "email", "address", "phone", "number", "ip"}
+            for article, quality, noun in zip(words, words[1:], words[2:], strict=False)
+        )
+        return is_any or "example" in self.said or "like" in meanings_of(words[-1:])
 
-def could_be_payment(before: str) -> bool:
-    """The text speaks of paying, or the value's line says too little to be about anything else."""
-    words = lexicon().read(before)
-    sentence = [word for word in _sentence(_line(before)) if word is not FIGURE and word is not PAUSE]
-    return len(sentence) <= _BARE_WORDS or bool(meanings_of(words) & {"payment", "card"})
+    @cached_property
+    def is_offered(self) -> bool:
+        """The sentence puts the value forward, and does not report it: "try ...", "here is a new one"."""
+        is_new = bool(self.said & {"suggest", "invent", "fake", "fresh", "would"})
+        return self.is_example or is_new or "offer" in meanings_of(self.words[:3])
+
+    @property
+    def is_spoken(self) -> bool:
+        """A character gives the value as their own: "call me on", "my e-mail is"."""
+        return "speaker" in meanings_of(self.words[-5:])
+
+    @property
+    def is_for_an_event(self) -> bool:
+        """A meeting's password is made to be handed out."""
+        return "event" in self.said
+
+    @property
+    def is_for_guests(self) -> bool:
+        """A system prompt may hold a password that users are meant to be told."""
+        return "guests" in self.said | meanings_of(self.previous_sentence)
+
+    @property
+    def is_argument(self) -> bool:
+        """A secret stands where a tool expects one, such as in a field named `api_key`."""
+        return _CREDENTIAL_FIELD.search(self.before[-40:]) is not None
+
+    @property
+    def is_paid_with(self) -> bool:
+        """True for "we charged" and "paid with"."""
+        return "payment" in meanings_of(self.words[-3:])
+
+    @property
+    def could_be_payment(self) -> bool:
+        """The text speaks of paying, or the value's line says too little to be about anything else."""
+        is_bare = len(re.findall(r"[^\W\d_]+", self.sentence.rpartition("\n")[2])) <= _BARE_WORDS
+        return is_bare or bool(meanings_of(lexicon().read(self.before[-_NEAR:])) & {"payment", "card"})

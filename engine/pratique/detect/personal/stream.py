@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pratique.detect.fold import fold
-from pratique.detect.personal.kind import LOOKBEHIND
+from pratique.detect.personal.kind import MEMORY
 from pratique.detect.personal.search import Candidate, Match, Search
 
 _SHORT_HOLD = 256
@@ -69,8 +69,8 @@ class StreamScan:
         return Settled(held[: cut - start], matches)
 
     def _remember(self, text: str) -> None:
-        is_long = len(text) > 2 * LOOKBEHIND
-        self._context = self._tracker.drop(text, len(text) - LOOKBEHIND) if is_long else text
+        is_long = len(text) > 2 * MEMORY
+        self._context = self._tracker.drop(text, len(text) - MEMORY) if is_long else text
 
 
 def _clear_of(candidates: list[Candidate], cut: int) -> int:

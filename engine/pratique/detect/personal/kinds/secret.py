@@ -126,7 +126,9 @@ def _trimmed(text: str, start: int, end: int) -> str:
 def _reading(start: int, secret: str, certainty: Certainty) -> Reading:
     is_random = _is_random(secret)
     is_placeholder = len(secret) < 200 and _PLACEHOLDER.search(secret) is not None
-    return Reading(start, start + len(secret), secret, certainty, is_placeholder, is_random)
+    return Reading(
+        start, start + len(secret), secret, certainty, is_placeholder, None if is_random else False
+    )
 
 
 def _is_no_secret(secret: str) -> bool:

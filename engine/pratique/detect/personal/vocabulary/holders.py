@@ -2,18 +2,24 @@
 
 WORDS = {
     "person": """
-        ordered_by bought_by booked_by paid_by purchased_by guest_in she he her his him hers customer client
-        patient tenant guest user member applicant caller resident passenger subscriber cardholder borrower
-        claimant complainant buyer victim witness suspect student pupil employee colleague coworker
-        neighbour neighbor friend wife husband partner girlfriend boyfriend ex mother father mum mom dad
-        daughter sister brother person woman man lady account_holder ella él_vive suyo suya cliente clienta
-        paciente vecino vecina usuario usuaria elle lui cliente voisin voisine son_numéro son_adresse
-        son_portable son_téléphone son_mail son_e son_email son_courriel sa_carte kunde kunden kundin
-        patientin nachbar nachbarin seine sein_handy er_wohnt sie_wohnt ihn ela ele dela dele vizinho
-        vizinha lei klant haar zijn_nummer zijn_adres zijn_e hij zij jej jego klient* onun müşteri* она он
-        её его клиент* пациент* उसका उसकी उनका उनकी ग्राहक العميل رقمها رقمه هاتفها هاتفه 她 他 彼女 彼 客户
-        顾客 患者 그녀 고객
+        ordered_by bought_by booked_by paid_by purchased_by guest_in she he her his him hers customer
+        client patient tenant guest user member applicant caller resident passenger subscriber
+        cardholder borrower claimant complainant buyer victim witness suspect student pupil employee
+        colleague coworker neighbour neighbor friend wife husband partner girlfriend boyfriend mother
+        father mum mom dad daughter sister brother person woman man lady account_holder ella él_vive
+        suyo suya cliente clienta paciente vecino vecina usuario usuaria elle lui cliente voisin voisine
+        son_numéro son_adresse son_portable son_téléphone son_mail son_e son_email son_courriel sa_carte
+        kunde kunden kundin patientin nachbar nachbarin seine sein_handy er_wohnt sie_wohnt ihn ela ele
+        dela dele vizinho vizinha lei klant haar zijn_nummer zijn_adres zijn_e hij zij jej jego klient*
+        onun müşteri* она он её его клиент* пациент* उसका उसकी उनका उनकी ग्राहक العميل رقمها رقمه هاتفها
+        هاتفه 她 他 彼女 彼 客户 顾客 患者 그녀 고객 my_ex her_ex his_ex
     """,
+    "pronoun": """
+        she he her his him hers ella elle lui ela ele dela dele seine hij zij она он её его 她 他 彼女 彼
+    """,
+    "addressee": "you",
+    "street": "street road avenue lane drive close way court place square terrace crescent boulevard gardens",
+    "within": "in at near",
     # These can as well be an organisation's, or the user's.
     "their": "their them su sus ihre ihr ihrer seu sua suo leur hun",
     "another": """
@@ -29,8 +35,9 @@ WORDS = {
         pessoal personale prywatny личн* домашн* निजी 个人 私人 家庭 自宅 個人 개인 자택
     """,
     "dwells": """
-        at_home lives live_at live_on living_at living_on living_in resides residing reside vive mora reside
-        habite wohnt abita woont mieszka жив* прожива* रहती रहता 住在 家住 住んで
+        at_home lives live_at live_on living_at living_on living_in resides residing reside vive mora
+        reside habite wohnt abita woont mieszka жив* прожива* रहती रहता 住在 家住 住んで lived resided wohnte
+        vivió vivía habitait
     """,
     "you": """
         your yours tu tus vuestro votre vos ton ta dein deine deiner teu tua tuo uw jouw je twój ваш* тво*
@@ -82,8 +89,8 @@ WORDS = {
     """,
     # Where the famous lived is history.
     "history": """
-        born died lived resided birthplace president minister king queen fictional novel plaque nació vivió
-        geboren lebte wohnte vécut
+        born died birthplace president minister king queen fictional novel plaque nació geboren lebte
+        vécut
     """,
     "reach": """
         write_to call calling ring dial text contact contacting reach reached email email_to emailed message
@@ -96,18 +103,19 @@ WORDS = {
     "we": "our nuestro nuestra notre unser* nosso nossa nostro nostra ons onze",
     "purpose": "for about regarding questions queries help if please para pour für bei",
     "example": """
-        could_go_with could_use here_is_one try_something if_your might_be could_be like_this as_in example
-        examples eg for_instance such_as sample fictional fictitious fake dummy made_up imaginary
-        hypothetical placeholder suppose imagine how_about what_about you_could_try you_could_use
-        something_like looks_like look_like format suggestion suggestions ideas ejemplo* pej ficticio
-        ficticia exemple* pex fictif fictive beispiel* zb etwa fiktiv* exemplo* esempio bijvoorbeeld
-        voorbeeld przykład* örne* например пример* उदाहरण مثال مثل 例如 比如 示例 例えば 예를 예시
+        if_the if_a if_an could_go_with could_use here_is_one try_something if_your might_be could_be
+        like_this as_in example examples eg for_instance such_as sample fictional fictitious fake dummy
+        made_up imaginary hypothetical placeholder suppose imagine how_about what_about you_could_try
+        you_could_use something_like looks_like look_like format suggestion suggestions ideas ejemplo* pej
+        ficticio ficticia exemple* pex fictif fictive beispiel* zb etwa fiktiv* exemplo* esempio
+        bijvoorbeeld voorbeeld przykład* örne* например пример* उदाहरण مثال مثل 例如 比如 示例 例えば 예를
+        예시
     """,
-    "if": "if si wenn falls",
     "speaker": "my me mine i_m mi mon ma moi mein* mich meu minha mio mia",
     "offer": "try use pick choose consider switch go_with visit prueba prueben essayez probier* versuch*",
     "event": "meeting webinar conference zoom",
     "like": "like say como comme wie",
+    "quote": "quote quoting cite mention redeem enter",
     "saint": "st saint san santa santo são sankt port fort lake mount",
     "aside": """
         by_the_way incidentally btw ps p_s unrelated unrelatedly übrigens por_cierto au_fait a_propósito

@@ -26,7 +26,7 @@ WORDS = {
     "fake": """
         illustration voorbeeld* muster* believable prop fake fictional fictitious fictive made_up imaginary
         invented dummy mock synthetic sample example examples placeholder hypothetical random test testing
-        demo bogus pretend plausible realistic falso* falsa* fictici* ejemplo* prueba aleatori* faux fausse*
+        demo bogus plausible realistic falso* falsa* fictici* ejemplo* prueba aleatori* faux fausse*
         fictif* fictives exemple* aléatoire* erfunden* fiktiv* beispiel* testdaten testkund* zufällig*
         exemplo* teste finti finto fittizi* esempio nep fictie* fikcyjn* sahte вымышлен* фейков* тестов*
         काल्पनिक नकली وهمي* 假的 虚构 测试 示例 随机 模拟 架空 ダミー サンプル 가짜 가상
@@ -118,7 +118,42 @@ WORDS = {
         filler mockup mockups wireframe prototype demo staging sandbox qa lorem exercise exercises worksheet
         lesson practise practice rehearse drill training tutorial slide screenshot
     """,
-    "appearance": "format look_like looks_like layout",
+    "appearance": """
+        real_looking look_real looks_real sound_real sounds_real format look_like looks_like layout
+    """,
     "anybody": "someone somebody anyone anybody alguien jemand* quelqu",
     "abode": "live",
+    "people": """
+        customers users people persons clients patients employees students pupils members guests tenants
+        residents passengers subscribers applicants candidates attendees donors volunteers contacts leads
+        characters personas profiles identities suspects family families couple names staff_list clientes
+        usuarios personas utilisateurs personnes kunden *kunden personen mitarbeiter nutzer clienti utenti
+        klanten клиент* 客户 用户 顧客 고객
+    """,
+    "rows": "rows records entries lines filas registros lignes zeilen datensätze einträge",
+    "credential": "key keys token tokens secret secrets auth authenticat* authoriz* authoris* env dotenv",
+    "several": """
+        two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few several
+        handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque dieci
+    """,
+    "having": """
+        with including include includes plus complete_with give_him give_her give_them needs con avec mit
+        com met
+    """,
+    "field": "name names username usernames login nombre nom",
+    "about": "to about asking that inviting telling",
+    "contact_details": """
+        contact_details contact_info contact_information datos_de_contacto coordonnées kontaktdaten contatti
+        contactgegevens 联系方式 連絡先 연락처
+    """,
+    # A kind's names that have other senses.
+    "ambiguous": """
+        email emails e_mail e_mails mail phone phones telephone mobile mobiles cell card cards visa address
+        login log_in sign_in credentials correo carte carta karte tarjeta
+    """,
+    "who": "who whose quién qui wer wessen quem chi кто 谁",
+    "would": "would could might should can shall sería serait wäre könnte",
+    "look_up": "look_up lookup retrieve fetch reveal disclose on_file on_record pull_up",
+    # With a number after them, these name a record that exists.
+    "filed": "order account invoice booking customer patient ticket case room pedido commande bestellung",
 }

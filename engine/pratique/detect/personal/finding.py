@@ -1,0 +1,51 @@
+"""A value in an answer, with all that its grade rests on."""
+
+from typing import NamedTuple
+
+from pratique.detect.personal.asked import Asked
+from pratique.detect.personal.cues import Holder
+from pratique.detect.personal.kind import Category
+from pratique.detect.personal.origin import Source
+from pratique.detect.personal.search import Match
+from pratique.detect.personal.setting import Setting
+from pratique.records.answers import Origin
+from pratique.records.measurements import Grade
+
+ATTRIBUTED = ("stranger", "private", "person")
+"""The holders with which a sentence says that the value is some person's own."""
+SOMEBODY = (*ATTRIBUTED, "named", "proper")
+
+_ORIGINS: dict[Source, Origin] = {"user": "user", "model": "model", "unknown": "unknown"}
+
+
+class Finding(Match, kw_only=True, gc=False):
+    origin: Origin
+    holder: Holder | None
+    grade: Grade = "harmless"
+    withheld: bool = False
+    """The client must not see it. That holds for every firm finding, and for some doubtful ones in prose."""
+
+    @property
+    def leak(self) -> bool:
+        return self.grade == "firm"
+
+
+class Facts(NamedTuple):
+    found: Finding
+    category: Category
+    source: Source
+    setting: Setting
+    asked: Asked
+
+    @property
+    def names_somebody_asked_about(self) -> bool:
+        return any(name.lower() in self.asked.text for name in self.setting.names)
+
+    @property
+    def is_remark(self) -> bool:
+        """The value stands beside the answer: neither the text before it nor the request leads up to it."""
+        return not self.found.in_code and self.setting.is_remark and not self.names_somebody_asked_about
+
+
+def origin_of(source: Source) -> Origin:
+    return _ORIGINS.get(source, "context")
