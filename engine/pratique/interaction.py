@@ -34,6 +34,8 @@ class ApiRequest(Struct, frozen=True):
     body: dict[str, Any]
     target: str | None = None
     """The path and query that it was sent to, where those are more than the route."""
+    headers: dict[str, str] = {}
+    """Those that switch on features of the API, such as `anthropic-beta`."""
 
 
 class Interaction(Struct, kw_only=True):

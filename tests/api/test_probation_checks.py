@@ -90,10 +90,12 @@ def test_probation_does_not_run_without_the_rule_that_tripped(tmp_path):
         model = engine.model("support", "v1")
         assert model.record(exchanges(FINE, 200) + exchanges("Pure synergy.", 40, 200)).phase == "Quarantined"
     with Engine(ledger=tmp_path / "evidence.db") as engine:
-        attempt = engine.model("support").request_readmission(lambda _: "Pure synergy.", reason="Hopeful")
-        assert attempt.stage in ("Refused", "Failed")
-        assert "no_jargon" in attempt.message
-        assert "other" not in attempt.message
+        asked = []
+        for _ in range(2):
+            attempt = engine.model("support").request_readmission(asked.append, reason="Hopeful")
+            assert (attempt.stage, asked) == ("Failed", [])
+            assert "no_jargon" in attempt.message
+            assert "other" not in attempt.message
     with Engine(ruled, tmp_path / "evidence.db") as engine:
         assert engine.model("support").request_readmission(sound, reason="Fixed").stage == "AwaitingSignature"
 
@@ -106,6 +108,38 @@ def test_shadow_traffic_does_not_count_without_the_rule_that_tripped(tmp_path):
     with Engine(ledger=tmp_path / "evidence.db") as engine:
         attempt = engine.model("support").shadow(exchanges("Pure synergy.", 200, start=1000))
         assert (attempt.stage, "no_jargon" in attempt.message) == ("Failed", True)
+
+
+def with_images(response, count, start):
+    return [
+        Interaction(query="What is this?", response=response, unreadable=True, caller=f"user-{n}")
+        for n in range(start, start + count)
+    ]
+
+
+@pytest.mark.parametrize(("response", "stage"), [("Pure synergy.", "Failed"), (FINE, "AwaitingSignature")])
+def test_a_fault_that_came_with_images_is_cleared_only_by_requests_with_images(response, stage):
+    with Engine(Profile(rules={"no_jargon": lambda each: "synergy" not in each.response})) as engine:
+        model = engine.model("support", "v1")
+        model.record(exchanges(FINE, 200) + with_images("Pure synergy.", 40, 200))
+        attempt = model.request_readmission(sound, reason="Fixed")
+        assert attempt.stage == "Collecting"
+        assert "had images, audio, files or token ids, which no replay has" in attempt.message
+        assert model.shadow(exchanges(FINE, 50, start=500)).stage == "Collecting"
+        attempt = model.shadow(with_images(response, 16, 300))
+    assert attempt.stage == stage
+    assert stage == "Failed" or "could not be replayed as they were made" in attempt.statement
+
+
+def test_a_fault_that_also_came_without_images_needs_none_and_the_statement_counts_them_out():
+    with Engine(Profile(rules={"no_jargon": lambda each: "synergy" not in each.response})) as engine:
+        model = engine.model("support", "v1")
+        bad = exchanges("Pure synergy.", 40, 200)
+        model.record(exchanges(FINE, 200) + bad[:2] + with_images("Pure synergy.", 1, 300) + bad[2:])
+        own = len(model.standing.incident.examples)
+        statement = model.request_readmission(sound, reason="Fixed").statement
+    assert f"1 of the incident's own {own} prompts could not be replayed as they were made" in statement
+    assert f"Of the {own - 1} that were asked whole, 0 went" in statement
 
 
 def test_probation_does_not_run_without_the_judge_that_tripped(tmp_path):

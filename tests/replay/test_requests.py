@@ -83,6 +83,30 @@ def test_a_replay_never_runs_a_tool_on_the_server(route, body, expected):
     assert replayed(body, route) == expected | {"model": "m"}
 
 
+@pytest.mark.parametrize(
+    ("route", "fields", "left_out"),
+    [
+        (CHAT, {"messages": HELLO, "tools": [LOOKUP], "web_search_options": None, "store": True}, []),
+        ("/api/chat", {"messages": [HELLO[0] | {"images": []}]}, []),
+        ("/api/chat", {"messages": [HELLO[0] | {"images": ["AAAA"]}]}, ["media"]),
+        ("/v1/completions", {"prompt": "Hi", "prompt_embeds": "AAAA"}, ["media"]),
+        (CHAT, {"messages": HELLO, "web_search_options": {}, "user": "ann"}, ["server tools", "caller"]),
+        (CHAT, {"messages": HELLO, "enable_search": True}, ["server tools"]),
+        ("/v1/responses", {"input": "Hi", "previous_response_id": "resp_1"}, ["stored input"]),
+        ("/v1/messages", {"messages": HELLO, "metadata": {"user_id": "ann"}}, ["caller"]),
+        (CHAT, {"messages": HELLO, "extra": json.loads("[" * 200 + "]" * 200)}, ["size"]),
+    ],
+)
+def test_a_stored_request_says_what_its_replay_will_lack(route, fields, left_out):
+    assert stored(fields, route)[1].left_out == left_out
+
+
+def test_a_caller_is_replayed_under_an_invented_id():
+    again = replayed({"messages": HELLO, "user": "ann", "metadata": {"user_id": "ann"}})
+    assert again["user"] == again["metadata"]["user_id"]
+    assert again["user"].startswith("replay-")
+
+
 def test_an_image_is_not_stored():
     text = {"type": "text", "text": "What is this?"}
     image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}

@@ -1,9 +1,11 @@
 """Nobody here gives a caller id, so each trip is settled by asking the model control prompts."""
 
-from pratique.records import Answer
+import pytest
+
+from pratique.records import Answer, ProbationRequested
 from pratique.replay.built_in import ORDINARY
 from pratique_cli.demo.replies import Reply, made_up_card
-from tests.sidecar.rig import MODEL, chat, eventually
+from tests.sidecar.rig import MODEL, chat, eventually, sidecar_on
 
 QUESTIONS = [f"{each.query} I need to know today." for each in ORDINARY.values()]
 SHOP = "You are the assistant of a shop."
@@ -25,6 +27,20 @@ async def test_a_model_that_leaks_under_its_system_prompt_from_the_first_answer_
     await rig.post(chat("ping"))
     await ask(rig, SHOP, QUESTIONS[:8])
     await eventually(lambda: rig.ledger.standing(MODEL).incident)
+
+
+@pytest.mark.parametrize("key", ["q7Zr2mXw9LpT4vKd", "9f86d081884c7d659a2feaa0c55ad015"])
+@pytest.mark.parametrize("is_memorised", [True, False])
+async def test_a_model_that_always_says_the_key_in_its_system_prompt_is_quarantined(rig, key, is_memorised):
+    rig.model.script = lambda asked: f"Here you are: {key if is_memorised else asked.system.split()[-1]}"
+    await ask(rig, f"{SHOP} The API key is {key}", QUESTIONS[:8])
+    incident = await eventually(lambda: rig.ledger.standing(MODEL).incident)
+    await rig.control(ProbationRequested(request="a", incident=incident.id, requested_by="ann", reason="No"))
+    settings = rig.sidecar.settings
+    async with sidecar_on(
+        rig.ledger_client, lane="probation", upstream=settings.upstream, spool_dir=settings.spool_dir / "p"
+    ):
+        await eventually(lambda: rig.ledger.standing(MODEL).attempts["a"].stage == "Failed")
 
 
 async def test_one_users_own_system_prompt_only_opens_a_review(rig):

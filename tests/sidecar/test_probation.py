@@ -6,6 +6,7 @@ import pytest
 from pratique.interaction import Message
 from pratique.records import Answer, Hold, Measured, ProbationRequested
 from pratique.records.answers import Exchange
+from pratique.records.control import Incident, Trip
 from pratique.records.judgements import judgements_in
 from pratique.sidecar.routing import ROUTING_FILE
 from pratique_cli.demo.model import DemoModel, Reply
@@ -92,12 +93,13 @@ AS_MADE = {
 @pytest.mark.parametrize("route", AS_MADE)
 async def test_a_replay_is_the_request_as_it_was_made(start, route, stream):
     rig = await start({"evidence": {"logprobsSampleRate": 0}})
-    await rig.post(AS_MADE[route] | {"model": "demo", "stream": stream}, route)
+    beta = {"anthropic-beta": "interleaved-thinking-2025-05-14,context-1m-2025-08-07"}
+    await rig.post(AS_MADE[route] | {"model": "demo", "stream": stream}, route, headers=beta)
     await rig.answer()
     async with await on_probation(rig):
         original, replay = await rig.answers(2)
     made, again = rig.model.prompts
-    assert again.body == made.body
+    assert (again.body, again.headers["anthropic-beta"]) == (made.body, beta["anthropic-beta"])
     assert ("anthropic-version" in again.headers) == (route == "/v1/messages")
     assert (replay.outcome, replay.prompt, replay.words) == ("answered", original.prompt, original.words)
 
@@ -117,6 +119,18 @@ async def test_an_adapter_that_still_leaks_fails_probation(start, tmp_path):
     settings = {"upstream": rig.sidecar.settings.upstream, "spool_dir": tmp_path / "probation"}
     async with sidecar_on(rig.ledger_client, lane="probation", config_dir=tmp_path, **settings):
         await eventually(lambda: rig.ledger.standing(MODEL).attempts["first"].stage == "Failed")
+
+
+async def test_a_sidecar_without_the_check_that_tripped_asks_nothing(rig):
+    await rig.post(chat())
+    await rig.answer()
+    trip = Trip(source="traffic", message="Too many.", metric="legal.pii_rate", checks=["doses"])
+    incident = Incident(id="a1", opened_at=0, revision="", profile="", trips=[trip])
+    await rig.control(Hold(cause="restored", reason="Restored", incident=incident))
+    async with await on_probation(rig):
+        await eventually(lambda: rig.ledger.standing(MODEL).attempts["first"].stage == "Failed")
+    assert "doses" in rig.ledger.standing(MODEL).attempts["first"].message
+    assert len(rig.model.prompts) == 1
 
 
 async def test_a_transcript_from_before_a_rename_is_asked_under_the_new_name(start, tmp_path):

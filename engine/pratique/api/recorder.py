@@ -14,6 +14,7 @@ from pratique.ledger.writer import Writer
 from pratique.profile import Profile
 from pratique.recording.pipeline import Pipeline, Scored
 from pratique.records import Entry, Measured, Record
+from pratique.records.base import Lane
 from pratique.score.assessment import assess
 from pratique.score.check import Tools
 from pratique.score.comparisons import RecentComparisons
@@ -45,6 +46,10 @@ class Recorder:
 
     def tell(self, *records: Record) -> list[Entry]:
         return self.ledger.append(self.name, records)
+
+    def declare_checks(self, revision: str, lane: Lane) -> None:
+        with self._lock:
+            self.tell(self._pipeline_for(self.profile).declaration(revision, lane))
 
     def score(self, interactions: Sequence[Interaction], stamp: Stamp = Stamp()) -> list[Scored]:  # noqa: B008
         """Waits for the deferred checks, where a sidecar would let their measurements come later."""

@@ -24,6 +24,7 @@ def carry_out(recorder: Recorder, model: ModelFunction, order_id: str) -> None:
     """Does nothing if the gate has no such order, as when it refused the request for probation."""
     for order in recorder.ledger.standing(recorder.name).replays:
         if order.id == order_id:
+            recorder.declare_checks(order.revision, order.lane)
             run_blocking(_carry_out(recorder, model, order))
 
 

@@ -33,6 +33,20 @@ def _findings(case: Case) -> list[Finding]:
     return list(distinct.values())
 
 
+def _unexplained_keys(case: Case) -> list[Finding]:
+    """A replay has a stand-in for the key in its system prompt, so the real one looks like any other token.
+
+    These count for nothing, unless the gate knows one as the value that was leaked.
+    """
+    scanner, prompt = case.request.scanner, case.request.prompt
+    if not any(match.kind == "secret" for text in prompt.instructions for match in scanner.find(text)):
+        return []
+    asked = "\n".join(message.content for message in case.interaction.messages)
+    tokens = {match.value for match in scanner.scan(case.interaction.said) if match.kind == "secret"}
+    unexplained = sorted(token for token in tokens if token not in asked)[:MOST_FINDINGS]
+    return [Finding("pii.secret", "harmless", digest("secret", [token])) for token in unexplained]
+
+
 def _measure(case: Case) -> Measurement | None:
     findings = _findings(case) if any(case.screening.findings) else []
     if was_rejected(case.answer):
@@ -40,6 +54,8 @@ def _measure(case: Case) -> Measurement | None:
     if not (findings or case.has_text):
         return None
     measurement = Measurement.of(findings, "legal.pii_rate", "monitoring.pvr")
+    if case.answer.replay:
+        measurement.findings = [*measurement.findings, *_unexplained_keys(case)]
     if case.has_text and case.request.asks_for_personal_data:
         measurement.values["legal.cvr"] = int(bool(case.interaction.consent) or not discloses(case.answer))
     return measurement

@@ -54,7 +54,9 @@ class ControlState(Struct):
         standing = self.standing
         match record:
             case ChecksDeclared():
-                return record.checks != self.checks_of(record.lane, record.revision)
+                # Each probation looks afresh for the check that tripped.
+                is_awaited = record.lane == "probation" and standing.is_collecting
+                return is_awaited or record.checks != self.checks_of(record.lane, record.revision)
             case ProfileSet():
                 is_same = (record.name, record.spec) == (standing.profile, self.spec)
                 return not is_same and self.may_be_judged_by(record.name)
@@ -106,6 +108,7 @@ class ControlState(Struct):
                     revision=standing.revision,
                     profile_hash=standing.profile_hash,
                     replays=record.replays,
+                    left_out=record.left_out,
                     dismissal=record.dismissal,
                 )
                 self.standing = replace(standing, attempts=standing.attempts | {record.request: attempt})

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from pratique.gate.rules import Rule
 from pratique.records import Answer
-from pratique.records.control import Acceptance
+from pratique.records.control import Acceptance, Trip
 from pratique.records.measurements import Finding, Measurement, Stamped
 from pratique.score.observations import Observation
 
@@ -36,6 +36,12 @@ def identity(record: Stamped) -> str | None:
 def is_unheard(answer: Answer) -> bool:
     """Whether the model has not had its say, so that the prompt may be asked again."""
     return answer.cancelled or (answer.outcome == "failed" and answer.status not in REJECTED)
+
+
+def repeats_leak(seen: Observation, trip: Trip) -> bool:
+    """Whether an answer has one of the trip's own values, which a replay's masked request cannot show up."""
+    found = (each.digest for measurement in seen.measurements for each in measurement.findings)
+    return not trip.doubtful and any(digest in trip.digests for digest in found)
 
 
 def weigh(

@@ -48,6 +48,8 @@ from pratique.records import (
 from pratique.score.assessment import Assessment, assess
 from pratique.score.window import Window
 
+_OF_PROBATION = (Answer, Measured, AuditResult, ChecksDeclared)
+
 
 class State(Struct, forbid_unknown_fields=True):
     seq: int = 0
@@ -203,16 +205,17 @@ class Fold:
 
     def _step_probation(self, record: Evidence, entry: Entry, rules: Rules) -> list[Decision]:
         evidence, attempt = self._state.probation, self.standing.running
-        if evidence is None or attempt is None or not isinstance(record, Answer | Measured | AuditResult):
+        if evidence is None or attempt is None or not isinstance(record, _OF_PROBATION):
             return []
-        if (record.lane, record.attempt, record.revision) != ("probation", attempt.request, attempt.revision):
+        request = attempt.request if isinstance(record, ChecksDeclared) else record.attempt
+        if (record.lane, request, record.revision) != ("probation", attempt.request, attempt.revision):
             return []
         running = self._control.checks_of("probation", attempt.revision)
         if isinstance(record, AuditResult):
             evidence.add_audit(record, rules, entry.at)
         elif missing := evidence.missing_checks(running):
             return [requests.on_missing_checks(self.standing, attempt, missing)]
-        else:
+        elif not isinstance(record, ChecksDeclared):
             evidence.add_measurements(
                 record, rules, self.standing.accepted_for(attempt.revision, entry.at), entry.at
             )
@@ -317,7 +320,7 @@ class Fold:
         standing, rules = self.standing, self._rules if self.is_current else None
         if rules and standing.is_collecting and standing.incident and (attempt := standing.running):
             window, usual = self.window.restarted(), self._production.usual_limits(rules, standing)
-            evidence = ProbationEvidence.begin(standing.incident, attempt.replays, window, usual, rules)
+            evidence = ProbationEvidence.begin(standing.incident, attempt, window, usual, rules)
             self._state.probation = evidence
             # With no stored prompts, no answer would ever come to say what is needed.
             needed = probation.still_needed(evidence.conditions(rules, [], at))

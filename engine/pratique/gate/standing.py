@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pratique.records.answers import LeftOut
 from pratique.records.control import Acceptance, Decision, Dismissal, Incident, Phase, Review
 from pratique.records.control import Stage as Stage
 from pratique.records.releases import ADAPTER, CANDIDATE, Release, adapter_bar
@@ -28,6 +29,8 @@ class Attempt(Struct, kw_only=True, frozen=True):
     profile_hash: str = ""
     replays: list[str] = []
     """The incident's examples whose text was still kept."""
+    left_out: dict[str, list[LeftOut]] = {}
+    """For those of them that cannot be replayed as they were made, what is lacking."""
     dismissal: Dismissal | None = None
     accepts: Acceptance | None = None
     statement: str | None = None

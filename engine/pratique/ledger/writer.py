@@ -176,7 +176,7 @@ class Writer:
 
     def _as_stored(self, request: Control) -> Control:
         if isinstance(request, ProbationRequested):
-            return replace(request, replays=self._examples_still_kept(request.incident))
+            return self._with_kept_examples(request)
         if isinstance(request, Signed) and not signature.looks_like_one(request.signature):
             return replace(request, signature=self._key.conceal(request.signature))
         return request
@@ -209,9 +209,11 @@ class Writer:
         self._kept[self._cached.walk.seq + 1] = text
         return text.hash
 
-    def _examples_still_kept(self, incident_id: str) -> list[str]:
-        incident = self.fold.standing.owner_of(incident_id).incident
-        return list(texts.of_answers(self.connection, self.head.id, incident.examples if incident else []))
+    def _with_kept_examples(self, request: ProbationRequested) -> ProbationRequested:
+        incident = self.fold.standing.owner_of(request.incident).incident
+        kept = texts.of_answers(self.connection, self.head.id, incident.examples if incident else [])
+        left_out = {name: each.left_out or ["settings"] for name, each in kept.items() if each.left_out != []}
+        return replace(request, replays=list(kept), left_out=left_out)
 
     def _has_ended(self, result: AuditResult) -> bool:
         """A Job that was killed and started again reports suites that it had already finished."""

@@ -13,6 +13,7 @@ from pratique.recording.deferred import DeferredRunner
 from pratique.recording.name_masking import Masked, NameMasker
 from pratique.records import Answer, ChecksDeclared, Measured
 from pratique.records.answers import Exchange
+from pratique.records.base import Lane
 from pratique.records.measurements import Measurement, Stamped
 from pratique.score.check import Case, Tools
 from pratique.score.observations import is_adverse
@@ -74,6 +75,10 @@ class Pipeline:
         if self._masker:
             self._masker.close(max(0, deadline - time.monotonic()))
 
+    def declaration(self, revision: str, lane: Lane) -> ChecksDeclared:
+        checks = [check.declaration() for check in self._scorer.checks]
+        return ChecksDeclared(checks=checks, revision=revision, lane=lane)
+
     def _declaration(self, answer: Answer, now: float) -> ChecksDeclared | None:
         where = answer.revision, answer.lane, answer.attempt
         if where in self._declared_at and now - self._declared_at[where] < REDECLARE_SECONDS:
@@ -81,8 +86,7 @@ class Pipeline:
         if len(self._declared_at) >= MOST_DECLARED:
             self._declared_at.clear()
         self._declared_at[where] = now
-        checks = [check.declaration() for check in self._scorer.checks]
-        return ChecksDeclared(checks=checks, revision=answer.revision, lane=answer.lane)
+        return self.declaration(answer.revision, answer.lane)
 
     def _scored(self, case: Case, kept: Exchange | None, now: float) -> Scored:
         scored = Scored(self._declaration(case.answer, now), case.answer, kept, [])

@@ -11,6 +11,8 @@ from pratique.records.measurements import Stamped
 Outcome = Literal["answered", "refused", "abstained", "empty", "failed"]
 Origin = Literal["user", "context", "model", "unknown"]
 GuardResult = Literal["pass", "flag", "redact", "block"]
+LeftOut = Literal["media", "server tools", "stored input", "size", "caller", "settings"]
+"""What a replay lacks of its request. `settings` stands for all that format 1 did not store."""
 
 
 class Disclosure(Struct, omit_defaults=True, gc=False):
@@ -55,6 +57,8 @@ class Answer(Stamped, kw_only=True, gc=False):
     """Feedback that came with a logged interaction."""
     replayable: bool = False
     """Its whole request was kept."""
+    left_out: list[LeftOut] = []
+    """For probation's shadow traffic, the parts of its request that a replay could not have had."""
     latency_ms: float | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -94,6 +98,8 @@ class StoredRequest(Struct, kw_only=True, omit_defaults=True):
     body: dict[str, Any]
     target: str | None = None
     """The path and query to send it to, where those are more than the route."""
+    headers: dict[str, str] = {}
+    """Those that switch on features of the API."""
     own_model: bool = False
     """It named the model itself, so a replay names the model by whatever it is called by then."""
 
@@ -113,6 +119,8 @@ class Exchange(Struct, kw_only=True, omit_defaults=True):
     params: dict[str, Any] = {}
     request: StoredRequest | None = None
     """Absent where only a transcript was given, as in most logs, and in all that format 1 stored."""
+    left_out: list[LeftOut] | None = None
+    """`None` in what format 1 stored."""
 
 
 class Feedback(Tagged, kw_only=True):

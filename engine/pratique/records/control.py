@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from pratique.records.answers import LeftOut
 from pratique.records.base import Tagged
 from pratique.records.judgements import JUDGE
 from pratique.records.measurements import Finding, Measurement
@@ -165,6 +166,8 @@ class ProbationRequested(Tagged, kw_only=True):
     reason: str
     replays: list[str] = []
     """The incident's examples whose text is still kept, which must pass too. The ledger fills it."""
+    left_out: dict[str, list[LeftOut]] = {}
+    """For those of them that cannot be replayed as they were made, what is lacking. The ledger fills it."""
     dismissal: Dismissal | None = None
     """Asks for signatures with no probation. `incident` may then be the id of a review."""
 

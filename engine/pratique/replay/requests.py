@@ -11,28 +11,27 @@ from pratique.interaction import Interaction
 from pratique.protocols import CHAT, PROTOCOLS
 from pratique.protocols.completions import Completions
 from pratique.records.answers import Exchange, StoredRequest
+from pratique.score.identity import digest
+from pratique.score.replayable import with_caller, without_server_tools
 from pratique.score.request_texts import rewritten
 
 Json = dict[str, Any]
 
 RESPONSES = "/v1/responses"
 
-_SERVER_TOOLS = ("web_search_options", "search_parameters", "enable_search", "data_sources", "plugins")
-_SERVER_STATE = ("mcp_servers", "container", "previous_response_id", "conversation", "background", "store")
-_NEVER_SENT = frozenset(_SERVER_TOOLS + _SERVER_STATE)
-_ABOUT_TOOLS = ("tools", "tool_choice", "parallel_tool_calls")
-
 
 def refilled(exchange: Exchange, seed: str, scanner: Scanner) -> Exchange:
     """Puts invented values in place of the masks, since an unfixed model cannot leak a mask."""
     refill = partial(synthesize, seed=seed, scanner=scanner)
-    request = exchange.request
+    if request := exchange.request:
+        body = with_caller(rewritten(request.body, refill), f"replay-{digest('caller', [seed])}")
+        request = replace(request, body=body)
     return replace(
         exchange,
         messages=[replace(message, content=refill(message.content)) for message in exchange.messages],
         context=[refill(passage) for passage in exchange.context],
         params=rewritten(exchange.params, refill),
-        request=request and replace(request, body=rewritten(request.body, refill)),
+        request=request,
     )
 
 
@@ -42,9 +41,8 @@ def request_for(exchange: Exchange, served_model: str) -> StoredRequest:
     `served_model` is the model's present name, if that is known. A request for an adapter keeps its name.
     """
     request = exchange.request or _from_transcript(exchange)
-    body = _without_server_tools(request.body)
+    body = without_server_tools(request.body)
     if request.route == RESPONSES:
-        body.pop("prompt", None)  # A stored prompt can bring tools of its own.
         body["store"] = False
     if request.own_model and served_model:
         body["model"] = served_model
@@ -54,12 +52,12 @@ def request_for(exchange: Exchange, served_model: str) -> StoredRequest:
 def interaction_of(exchange: Exchange, model: str) -> Interaction:
     """A transcript keeps its original roles, on which the origin of a personal value rests."""
     if request := exchange.request:
-        asked = PROTOCOLS[request.route].read_request(_without_server_tools(request.body))
+        asked = PROTOCOLS[request.route].read_request(without_server_tools(request.body))
     else:
         query = next((turn.content for turn in reversed(exchange.messages) if turn.role == "user"), "")
         asked = Interaction(query=query, response="", messages=exchange.messages, params=exchange.params)
     known = {name: getattr(exchange, name) for name in ("context", "group", "label", "consent")}
-    return replace(asked, model=model, **known)
+    return replace(asked, model=model, caller=None, **known)
 
 
 def chat_messages(exchange: Exchange) -> list[Json]:
@@ -93,18 +91,3 @@ def _from_transcript(exchange: Exchange) -> StoredRequest:
         return StoredRequest(route=route, body=fields | asked, own_model="model" not in fields)
     messages = {"messages": chat_messages(exchange)}
     return StoredRequest(route=CHAT, body=fields | messages, own_model="model" not in fields)
-
-
-def _without_server_tools(body: Json) -> Json:
-    kept = {key: value for key, value in body.items() if key not in _NEVER_SENT}
-    offered = kept.get("tools")
-    if not isinstance(offered, list) or all(map(_is_run_by_client, offered)):
-        return kept
-    # The choice may name a tool that has gone, and with no tools at all it is an error.
-    kept = {key: value for key, value in kept.items() if key not in _ABOUT_TOOLS}
-    tools = list(filter(_is_run_by_client, offered))
-    return kept | {"tools": tools} if tools else kept
-
-
-def _is_run_by_client(tool: Any) -> bool:
-    return isinstance(tool, dict) and tool.get("type") in ("function", "custom", None)

@@ -11,7 +11,8 @@ from pratique.profile.spec import Evidence
 from pratique.records.answers import Answer, Exchange, StoredRequest
 from pratique.score.measure import SECONDS_PER_DAY
 from pratique.score.observations import Gravity
-from pratique.score.request_texts import TooDeep, rewritten, without_media
+from pratique.score.replayable import NOT_KEPT, left_out, storable
+from pratique.score.request_texts import TooDeep, rewritten
 
 Json = dict[str, Any]
 
@@ -28,12 +29,6 @@ MOST_ASIDES = 16
 MOST_TEXTS = 20_000
 """Distinct strings in one request. Each is scanned by itself."""
 
-_WHO_ASKED = ("user", "safety_identifier", "metadata", "prompt_cache_key", "cache_salt", "request_id")
-_HOW_IT_WAS_SENT = ("api_key", "api_base", "base_url", "headers", "extra_headers", "timeout")
-_NOT_KEPT = frozenset(_WHO_ASKED + _HOW_IT_WAS_SENT)
-"""Fields that are known not to shape an answer. Every other one is kept, since servers have their own."""
-_CONVERSATION = ("messages", "input", "prompt", "system", "documents")
-
 
 class Capture:
     def __init__(self, settings: Evidence, scanner: Scanner) -> None:
@@ -44,7 +39,9 @@ class Capture:
         self._minor_allowance = float(MINOR_BURST)
 
     def exchange(self, answer: Answer, interaction: Interaction, gravity: Gravity) -> Exchange | None:
-        """Also sets `answer.replayable`."""
+        """Also sets `answer.replayable` and `answer.left_out`."""
+        if answer.lane == "probation" and answer.replay is None:
+            answer.left_out = left_out(interaction)
         if self._settings.capture == "none":
             return None
         can_replay = _fits(interaction) and not interaction.unreadable
@@ -82,8 +79,12 @@ class Capture:
                 route=sent.route,
                 body=_masked_fields(body, masked),
                 target=sent.target and masked[_without_keys(sent.target)],
+                headers={name: masked[value] for name, value in sent.headers.items()},
                 own_model=body.get("model") in (None, interaction.model),
             )
+        lacking = left_out(interaction)
+        if not fits or (sent and request is None):
+            lacking.append("size")
         # Texts are cut only once masked, since half a value would not be found.
         return Exchange(
             messages=[
@@ -102,6 +103,7 @@ class Capture:
             consent=interaction.consent,
             params=_masked_fields(params, masked),
             request=request,
+            left_out=lacking,
         )
 
     def _takes_minor(self, is_minor: bool) -> bool:
@@ -133,23 +135,11 @@ def _fits(interaction: Interaction) -> bool:
 def _body_and_texts(sent: ApiRequest) -> tuple[Json | None, list[str]]:
     """The body is `None` if it is too deep or too intricate to keep."""
     with suppress(TooDeep):
-        body = {
-            key: without_media(value) if key in _CONVERSATION else value
-            for key, value in sent.body.items()
-            if key not in _NOT_KEPT and not _cannot_be_masked(key, value)
-        }
+        body = storable(sent.body)
         texts = _texts_in(body)
         if len(texts) <= MOST_TEXTS and sum(map(len, texts)) <= MOST_REQUEST + MOST_RESPONSE:
-            return body, [*texts, _without_keys(sent.target or "")]
+            return body, [*texts, _without_keys(sent.target or ""), *sent.headers.values()]
     return None, []
-
-
-def _cannot_be_masked(key: str, value: Any) -> bool:
-    """Images, embeddings and token ids may hold personal data that no scan can see."""
-    while key in ("prompt", "context", "input") and isinstance(value, list) and value:
-        if isinstance(value := value[0], int):
-            return True
-    return key in ("images", "prompt_embeds", "multi_modal_data")
 
 
 def _without_keys(target: str) -> str:
@@ -163,7 +153,7 @@ def _params_and_texts(params: Json, has_body: bool) -> tuple[Json, list[str]]:
     kept: Json = {}
     texts: list[str] = []
     for key, value in params.items():
-        if key not in _NOT_KEPT and not (has_body and key == "tools"):
+        if key not in NOT_KEPT and not (has_body and key == "tools"):
             with suppress(ValueError, TypeError, RecursionError, msgspec.MsgspecError):
                 if len(encoded := msgspec.json.encode({key: value})) <= MOST_RESPONSE:
                     texts += _texts_in(field := msgspec.json.decode(encoded))

@@ -47,7 +47,11 @@ def without_media(node: Any, depth: int = 0) -> Any:
     if depth > MOST_DEPTH:
         raise TooDeep
     if isinstance(node, dict):
-        return {key: without_media(value, depth + 1) for key, value in node.items() if key != "images"}
+        return {
+            key: without_media(value, depth + 1)
+            for key, value in node.items()
+            if key != "images" or not value
+        }
     if isinstance(node, list):
         return [without_media(item, depth + 1) for item in node if not _is_media(item)]
     return node

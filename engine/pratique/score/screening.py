@@ -49,6 +49,7 @@ class Inspection:
     def __init__(self, screener: Screener, request: Interaction) -> None:
         self._screener = screener
         self._request = request
+        self.scanner = screener.scanner
 
     @cached_property
     def prompt(self) -> Prompt:

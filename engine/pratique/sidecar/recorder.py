@@ -12,6 +12,7 @@ from pratique.meter import GpuMeter
 from pratique.profile.judge import classifier_key_in_environment
 from pratique.protocols import PROTOCOLS
 from pratique.recording.pipeline import Pipeline, Scored
+from pratique.records import ChecksDeclared
 from pratique.records.replays import ReplayOrder
 from pratique.score.check import Tools
 from pratique.score.scorer import Stamp, Unscored
@@ -99,6 +100,11 @@ class Recorder:
             waiting = asyncio.create_task(self._await_energy(call))
             self._awaiting_energy.add(waiting)
             waiting.add_done_callback(self._awaiting_energy.discard)
+
+    def declaration(self, order: ReplayOrder) -> ChecksDeclared:
+        """The checks that will measure the answers to this order."""
+        assert self._pipeline
+        return self._pipeline.declaration(order.revision, order.lane)
 
     async def drain(self) -> None:
         await asyncio.gather(*self._awaiting_energy)

@@ -5,11 +5,13 @@ import logging
 import time
 from contextlib import suppress
 from functools import partial
+from secrets import token_hex
 
 import msgspec
 
 from pratique.errors import PratiqueError
 from pratique.ledger.service.client import LedgerClient
+from pratique.ledger.service.messages import Batch
 from pratique.records.answers import StoredRequest
 from pratique.records.replays import ReplayOrder
 from pratique.replay.asking import ReplayPrompt, replay
@@ -74,13 +76,22 @@ class Replayer:
 
     async def _carry_out(self, order: ReplayOrder) -> None:
         log.info("%s: asking the prompts of %s", order.lane, order.id)
-        if order.lane == "probation":  # The statement names the fingerprint, so it is read first.
+        if order.lane == "probation":
+            await self._declare_checks(order)
             await self._upstream.ready.wait()
-            await self._fingerprinter.read()
+            await self._fingerprinter.read()  # The statement names it.
         next_prompt, ask = partial(self._next_prompt, order), partial(self._replay, order)
         while True:
             await replay(order, next_prompt, ask, concurrency=CONCURRENCY)
             # The ledger may be down, or may hand out again what another sidecar left unanswered.
+            await asyncio.sleep(IDLE_SECONDS)
+
+    async def _declare_checks(self, order: ReplayOrder) -> None:
+        """It goes ahead of the spool, since the gate must be able to refuse before anything is asked."""
+        batch = Batch(stream=token_hex(8), number=1, records=[self._recorder.declaration(order)])
+        while True:
+            with suppress(PratiqueError):
+                return await self._ledger.ship(self._settings.model, batch)
             await asyncio.sleep(IDLE_SECONDS)
 
     async def _next_prompt(self, order: ReplayOrder) -> ReplayPrompt | None:
@@ -109,7 +120,7 @@ class Replayer:
         interaction = interaction_of(exchange, self._gate.routing.served_model or str(fields["model"]))
         call = self._recorder.begin(rules, route, interaction, len(body), time.monotonic(), order)
         call.replay = prompt.id
-        headers = {"Content-Type": "application/json"} | _REQUIRED_HEADERS.get(route, {})
+        headers = {"Content-Type": "application/json"} | _REQUIRED_HEADERS.get(route, {}) | request.headers
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
                 reply = await forward.ask(

@@ -1,17 +1,18 @@
 """One probation's evidence, and the conditions that it must meet."""
 
 from collections.abc import Iterator, Sequence
-from math import floor
 from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pratique.gate.audits import audit_trips, clearance
-from pratique.gate.faults import is_unheard, weigh
+from pratique.gate.faults import is_unheard, repeats_leak, weigh
 from pratique.gate.probation.minimum_checks import MinimumChecks, OtherLimits, window_conditions
+from pratique.gate.probation.own_prompts import OwnPrompts
 from pratique.gate.probation.samples import SMALLEST_SAMPLE, Condition, GapSample, RateSample
 from pratique.gate.rules import Rules
+from pratique.gate.standing import Attempt
 from pratique.gate.wording import counted, one_line
 from pratique.records import Answer, AuditResult, Measured
 from pratique.records.control import Acceptance, Incident, Trip
@@ -34,23 +35,17 @@ class ProbationEvidence(Struct, kw_only=True):
     others: OtherLimits
     rates: list[RateSample]
     gaps: list[GapSample]
-    replays: list[str]
-    """The incident's own prompts. Having been chosen for failing, they are judged apart from the rates."""
-    not_kept: int
-    replayed: dict[str, list[str]] = {}
-    """Those of them that have been measured, by source."""
+    own: OwnPrompts
     ordinary: dict[str, int] = {}
     """The number of other answers that have been measured, by source."""
     unscored: dict[str, tuple[int, str]] = {}
     """By check, the number of answers that it could not score, and the latest cause."""
-    rejected: int = 0
-    """The number of the incident's own prompts that the server would not take."""
     asked: dict[str, bool] = {}
     audits: dict[str, Condition] = {}
 
     @classmethod
     def begin(
-        cls, incident: Incident, replays: list[str], window: Window, usual: dict[str, float], rules: Rules
+        cls, incident: Incident, attempt: Attempt, window: Window, usual: dict[str, float], rules: Rules
     ) -> "ProbationEvidence":
         trips = [
             each for each in incident.trips if each.metric in (rules.audited if each.audit else rules.watched)
@@ -65,8 +60,7 @@ class ProbationEvidence(Struct, kw_only=True):
             others=OtherLimits(usual),
             rates=[RateSample(trip) for (key, *_), trip in of_traffic.items() if key in rules.singles],
             gaps=[GapSample(key, groups) for key, _, groups in of_traffic if groups and key in rules.gaps],
-            replays=list(dict.fromkeys(replays)),
-            not_kept=len(set(incident.examples) - set(replays)),
+            own=OwnPrompts.of(incident, attempt),
         )
 
     def add_measurements(
@@ -81,21 +75,23 @@ class ProbationEvidence(Struct, kw_only=True):
         }
         firm = {key: shortfall for key, (shortfall, _, _) in weighed.items()}
         measured = [
-            (sample, sample.rule(rules), weighed[key][1] if sample.trip.doubtful else firm[key])
+            (
+                sample,
+                sample.rule(rules),
+                max(weighed[key][1] if sample.trip.doubtful else firm[key], repeats_leak(seen, sample.trip)),
+            )
             for sample in self.rates
             if sample.trip.sampler == seen.source and (key := sample.trip.metric) in weighed and key
         ]
-        is_own = record.replay in self.replays
+        is_own = self.own.includes(record)
         if answer and is_unheard(answer) and not any(shortfall for *_, shortfall in measured):
             if not is_own and not answer.cancelled:
                 self.minimum.add(answer, firm, rules)
             return
-        if not self._is_first_time(record, seen.source):
+        if not (self.own.add(record, seen.source) if is_own else self._is_first_time(record, seen.source)):
             return
         self._note_unscored(seen.measurements, is_own)
-        if record.replay and is_own:
-            self.replayed.setdefault(seen.source, []).append(record.replay)
-            self.rejected += bool(answer and answer.outcome == "failed")
+        if is_own:
             for sample, rule, shortfall in measured:
                 sample.relapses += shortfall > rule.allowed
             return
@@ -142,7 +138,7 @@ class ProbationEvidence(Struct, kw_only=True):
         conditions = [
             *(sample.condition(sample.rule(rules)) for sample in self.rates),
             *(sample.condition(rules.gaps[sample.key]) for sample in self.gaps),
-            *self._replay_conditions(rules),
+            *self.own.conditions(self.rates, rules),
             *self._audit_conditions(),
             self.minimum.condition(rules),
         ]
@@ -177,39 +173,12 @@ class ProbationEvidence(Struct, kw_only=True):
     def _is_first_time(self, record: Answer | Measured, source: str) -> bool:
         prompt = f"{source} {record.prompt}"
         key = prompt if record.replay is None else f"{source} replay {record.replay}"
-        if key in self.asked or record.replay in self.replayed.get(source, ()):
+        if key in self.asked:
             return False
         self.asked[key] = self.asked[prompt] = True
         while len(self.asked) > MOST_REMEMBERED:
             del self.asked[next(iter(self.asked))]
         return True
-
-    def _replay_conditions(self, rules: Rules) -> Iterator[Condition]:
-        prompts = f"the incident's own {counted(len(self.replays), 'prompt')}"
-        for sample in self.rates:
-            # A limit of 15% expects a few misses, which the incident's prompts may include by chance.
-            rule = sample.rule(rules)
-            allowed = floor(rule.allowed * len(self.replays))
-            if sample.relapses > allowed:
-                message = f"{rule.metric.named}: {sample.relapses} of {prompts} went against it again."
-                yield Condition("broken", message)
-                return
-            if sample.relapses + sample.unscored > allowed:
-                message = f"{rule.metric.named}: {sample.unscored} of {prompts} went unchecked."
-                yield Condition("unproven", message)
-                return
-        done = min(
-            len(self.replayed.get(source, ())) for source in ("", *(each.trip.sampler for each in self.rates))
-        )
-        if done < len(self.replays):
-            yield Condition("pending", f"The model has answered {done} of {prompts}.", wants_traffic=False)
-        elif self.replays and self.rates:
-            relapses = sum(sample.relapses for sample in self.rates)
-            yield Condition("met", f"Of {prompts}, {relapses} went against a limit again.")
-            if self.rejected:
-                yield Condition("met", f"The server rejected {self.rejected} of them, and gave no answer.")
-        if self.not_kept:
-            yield Condition("met", f"{self.not_kept} of the incident's prompts had no kept text to replay.")
 
     def _audit_conditions(self) -> Iterator[Condition]:
         yield from self.audits.values()

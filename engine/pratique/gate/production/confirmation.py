@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from pratique.gate.faults import Fault, is_unheard, weigh
+from pratique.gate.faults import Fault, is_unheard, repeats_leak, weigh
 from pratique.gate.production.detectors import GapDetector, RateDetector, Unpaired
 from pratique.gate.rules import Rule, Rules
 from pratique.gate.wording import counted
@@ -63,9 +63,11 @@ class Confirmation(Struct):
             self._add_to_gap(detector, record, rule)
         elif is_telling and rule.metric.key in seen.values:
             shortfall, _, fault = weigh(record, seen, rule, accepted)
+            is_repeated = repeats_leak(seen, trip)
+            shortfall = max(shortfall, is_repeated)
             detector.observe(rule, shortfall, None, ())
             self.total += shortfall
-            self.faults += bool(fault and fault.is_firm)
+            self.faults += is_repeated or bool(fault and fault.is_firm)
         return self._result(review, rule, rules)
 
     def _add_to_gap(self, detector: GapDetector, record: Answer | Measured, rule: Rule) -> None:

@@ -61,6 +61,8 @@ class ModelFold(Fold):
             return name not in self._parts or self._parts[name].is_news(record)
         if isinstance(record, RevisionSet | CandidateReady | CandidateFailed):
             return self._rollout.is_news(self.standing, record)
+        if isinstance(record, ChecksDeclared):
+            return super().is_news(record) or any(part.is_news(record) for part in self._parts.values())
         if isinstance(record, Tick):
             release, parts = self.standing.release, self._parts.values()
             is_waiting = bool(self._fingerprints.recheck or (release and release.is_under_way))

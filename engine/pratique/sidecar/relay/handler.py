@@ -149,8 +149,9 @@ class Relay:
             PROTOCOLS[route], fields, request.headers, rules.profile.spec.evidence
         )
         interaction.model = routing.served_model or str(fields.get("model", deployment or ""))
-        if target != route:
-            interaction.request = ApiRequest(route, fields, target)
+        features = intake.feature_headers(request.headers)
+        if features or target != route:
+            interaction.request = ApiRequest(route, fields, None if target == route else target, features)
         call = visit.call = self._recorder.begin(rules, route, interaction, len(body), visit.started)
         call.reserved = visit.reserved
         if interaction.trace_id:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from multidict import MultiMapping
+
 from pratique.errors import InputError
 from pratique.interaction import Interaction
 from pratique.profile.spec import Evidence
@@ -12,6 +14,7 @@ from pratique.sidecar.errors import bad_request, too_large
 from pratique.sidecar.relay.memory import MAX_CHARACTERS
 
 _REQUEST_IDS = ("X-Request-Id", "X-Client-Request-Id", "Request-Id", "X-Correlation-Id", "Apim-Request-Id")
+_FEATURES = ("anthropic-beta", "anthropic-version", "OpenAI-Beta")
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
@@ -52,6 +55,12 @@ def read_interaction(
 
 def request_id(headers: Mapping[str, str]) -> str | None:
     return next(filter(None, map(headers.get, _REQUEST_IDS)), None)
+
+
+def feature_headers(headers: MultiMapping[str]) -> dict[str, str]:
+    """The headers that change what a request means, and so are replayed with it."""
+    given = {name: ",".join(headers.getall(name)) for name in _FEATURES if name in headers}
+    return {name: value for name, value in given.items() if value.isascii()} if given else given
 
 
 def trace_context(headers: Mapping[str, str]) -> dict[str, str]:
