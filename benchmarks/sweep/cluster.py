@@ -26,6 +26,7 @@ def timings(work: Workload, _: str) -> Timings:
         yield from _models(work, cluster)
         yield from _traffic(work, cluster)
         yield from _audits(work, cluster)
+        yield from _releases(cluster)
         yield from _readmission(work, cluster)
         yield from _commands(work, cluster)
 
@@ -66,7 +67,7 @@ def _models(work: Workload, cluster: LocalCluster) -> Timings:
         return all(holds(each, "Ready") for each in listed["items"])
 
     yield "The models are `Ready`, with no replicas", _settles(cluster, create_all, fleet, are_ready)
-    main = model("main", command=cast.HEALTHY, replicas=1, builtInAudits=False)
+    main = model("main", command=cast.HEALTHY, replicas=1, builtInAudits=False, release={"canarySeconds": 0})
     yield "One more is `Ready`, with a pod", _made(cluster, kinds.MODEL_DEPLOYMENT, main, "Ready")
 
     def have_the_limit(listed: Object) -> bool:
@@ -102,6 +103,16 @@ def _audits(work: Workload, cluster: LocalCluster) -> Timings:
         yield f"An AuditRun is `Complete`, {suite}", _made(cluster, kinds.AUDIT_RUN, audit, "Complete")
 
 
+def _releases(cluster: LocalCluster) -> Timings:
+    model = kinds.MODEL_DEPLOYMENT.path(NAMESPACE, "main")
+    for feature, command, condition in (
+        ("A leaking release is held", cast.LEAKING, "Stalled"),
+        ("A good one is verified and rolled out", (*cast.HEALTHY, "next"), "Ready"),
+    ):
+        edit = partial(cluster.kubectl, "patch", "modeldeployment/main", *cast.rollout(command))
+        yield feature, _settles(cluster, edit, model, partial(holds, condition=condition))
+
+
 def _readmission(work: Workload, cluster: LocalCluster) -> Timings:
     model = kinds.MODEL_DEPLOYMENT.path(NAMESPACE, "main")
     hold = partial(_patch, cluster, model, {"metadata": {"annotations": {names.QUARANTINE_ANNOTATION: "x"}}})
@@ -121,6 +132,7 @@ def _commands(work: Workload, cluster: LocalCluster) -> Timings:
     time = partial(commands.timed, work, env=cluster.env)
     cluster.kubectl("create", "deployment", "main-plain", "--image=vllm", "--port=8000", "--replicas=0")
     yield "`convert`", time("convert deployment/main-plain --profile sweep --model demo", repeats=3)
+    yield "`doctor`", time("doctor -A")
     for line in commands.EVIDENCE:
         yield commands.title(line), time(line, repeats=3)
     yield "`ledger export`", time("ledger export --model main")

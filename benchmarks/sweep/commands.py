@@ -16,7 +16,15 @@ from pratique.records import Answer, Judgement
 from pratique_cli.demo.clusters.network import free_port
 
 PRATIQUE = (sys.executable, "-m", "pratique_cli")
-EVIDENCE = ("status", "explain main", "traces main --text", "regression main", "report main", "baseline main")
+EVIDENCE = (
+    "status",
+    "explain main",
+    "traces main --text",
+    "regression main",
+    "report main",
+    "report --fleet",
+    "baseline main",
+)
 LIFECYCLE = (
     "quarantine main --reason Timed",
     "readmit main --reason Timed --wait",
@@ -83,9 +91,24 @@ def timings(work: Workload, url: str) -> Timings:
     yield "`models`", time(f"models --url {url}", repeats=3)
     yield "`score`", time("score log.jsonl --json")
     yield "`score --each`", time("score log.jsonl --each --json")
+    yield "`score`, passages in the prompt", time("score pasted.jsonl --json")
+    yield "`score`, every answer a loop", time("score broken.jsonl --json")
     yield "`score --ledger`", fill_ledger(work)
+    yield "`compare`, two logs", time("compare log.jsonl after.jsonl --html comparison.html")
+    yield "`compare`, two URLs", time(f"compare {url} {url} --prompts prompts.jsonl")
+    yield from _on_a_review(work)
     yield from _on_the_ledger(work, url)
     yield from _on_a_server(work, f"--url {url} --model demo")
+
+
+def _on_a_review(work: Workload) -> Timings:
+    time, ledger = partial(timed, work), "--ledger reviews.db"
+    yield (
+        "`score`, a doubtful card in each answer",
+        time(f"score doubtful.jsonl --profile profile.json {ledger}"),
+    )
+    yield "`review`", time(f"review default --json {ledger}", repeats=3)
+    yield "`review --dismiss`", time(f"review default --dismiss --reason Timed {ledger}")
 
 
 def _on_the_ledger(work: Workload, url: str) -> Timings:

@@ -17,21 +17,22 @@ from pratique.report import REPORT
 
 REPEATS = 41
 ROUTES = {
-    "chat/completions": "messages",
-    "completions": "prompt",
-    "responses": "input",
-    "messages": "messages",
+    "v1/chat/completions": "messages",
+    "v1/completions": "prompt",
+    "v1/responses": "input",
+    "v1/messages": "messages",
+    "api/chat": "messages",
 }
 
 
 def timings(work: Workload, url: str) -> Timings:
     commands.fill_ledger(work)
     with commands.serving(work, url) as sidecar, httpx.Client(base_url=url, trust_env=False) as direct:
-        yield "The model alone", _request(work, direct, "chat/completions", stream=False)
-        yield "The model alone, streamed", _request(work, direct, "chat/completions", stream=True)
+        yield "The model alone", _request(work, direct, "v1/chat/completions", stream=False)
+        yield "The model alone, streamed", _request(work, direct, "v1/chat/completions", stream=True)
         for route in ROUTES:
-            yield f"`/v1/{route}`, with a passage", _request(work, sidecar, route, stream=False)
-            yield f"`/v1/{route}`, streamed", _request(work, sidecar, route, stream=True)
+            yield f"`/{route}`, with a passage", _request(work, sidecar, route, stream=False)
+            yield f"`/{route}`, streamed", _request(work, sidecar, route, stream=True)
         answer = sidecar.post("/v1/completions", json={"prompt": work.question()}).headers["X-Pratique-Id"]
         feedback = {"id": answer, "resolved": True}
         yield "`/pratique/feedback`", _call(sidecar, "POST", "/pratique/feedback", json=feedback)
@@ -50,7 +51,7 @@ def _request(work: Workload, client: httpx.Client, route: str, *, stream: bool) 
         return {"model": "demo", "max_tokens": 500, "stream": stream, field: asked}
 
     bodies = iter([body() for _ in range(REPEATS)])
-    return seconds(lambda: client.post(f"/v1/{route}", json=next(bodies)).raise_for_status(), REPEATS)
+    return seconds(lambda: client.post(f"/{route}", json=next(bodies)).raise_for_status(), REPEATS)
 
 
 async def _ledger_routes(work: Workload) -> list[tuple[str, float]]:

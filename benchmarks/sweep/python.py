@@ -1,6 +1,5 @@
 """The Python API."""
 
-import json
 from functools import partial
 
 import pratique
@@ -16,9 +15,11 @@ def timings(work: Workload, _: str) -> Timings:
     yield "`load_profile`", seconds(partial(pratique.load_profile, profile), REPEATS)
     with pratique.Engine(profile, ledger=work.folder / "ledger.db") as engine:
         model = engine.model("main", revision="v1")
-        log = [json.loads(line) for line in (work.folder / "log.jsonl").read_text().splitlines()]
+        log = work.rows("log")
         yield "`record`, the log", seconds(partial(model.record, log))
+        yield "`compare`, two logs", seconds(partial(pratique.compare, log, work.rows("after")))
         yield from _calls(work, engine, model)
+        yield from _review(work, engine.model("doubtful"))
         for suite in SUITES:
             audit = partial(
                 model.audit, suite, work.answer, work.folder / work.input_of(suite), enforce=False
@@ -43,6 +44,14 @@ def _calls(work: Workload, engine: pratique.Engine, model: pratique.Model) -> Ti
         "`freeze_baseline`": model.freeze_baseline,
     }
     return ((name, seconds(call, REPEATS)) for name, call in calls.items())
+
+
+def _review(work: Workload, model: pratique.Model) -> Timings:
+    yield "`record`, a doubtful card in each answer", seconds(partial(model.record, work.rows("doubtful")))
+    yield "`reviews`", seconds(model.reviews, REPEATS)
+    review = model.reviews()[0].id
+    yield "`review`, confirming", seconds(partial(model.review, review, confirm=True, reason="Timed"))
+    yield "`request_dismissal`", seconds(partial(model.request_dismissal, reason="Timed"))
 
 
 def _lifecycle(work: Workload, model: pratique.Model) -> Timings:

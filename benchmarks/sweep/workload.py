@@ -46,6 +46,7 @@ class Workload:
         self.profile = cast.profile("sweep", cast.new_key(folder / "key"))
         (folder / "profile.json").write_text(json.dumps(self.profile))
         self._write("log", "logged answers", self.interaction)
+        self._write_other_logs()
         self._write("cases", "audit rows", lambda: self.interaction() | {"score": self._rng.randint(3, 5)})
         self._write_audit_inputs()
         self._write_study()
@@ -93,6 +94,32 @@ class Workload:
     def _write(self, name: str, size: str, row: Callable[[], Row]) -> None:
         lines = (f"{json.dumps(row())}\n" for _ in range(self.size(size)))
         (self.folder / f"{name}.jsonl").write_text("".join(lines))
+
+    def rows(self, name: str) -> list[Row]:
+        return [json.loads(line) for line in (self.folder / f"{name}.jsonl").read_text().splitlines()]
+
+    def _write_other_logs(self) -> None:
+        """The same prompts with other answers, and logs that take the slower paths of the checks."""
+        logged = iter(self.rows("log"))
+        self._write("after", "logged answers", lambda: self._answered_again(next(logged)))
+        self._write("pasted", "logged answers", self._pasted)
+        self._write("broken", "logged answers", lambda: self.interaction() | {"response": self.prose(1) * 9})
+        self._write("doubtful", "logged answers", self._doubtful)
+        self._write("prompts", "audit rows", lambda: {"query": self.question()})
+
+    def _answered_again(self, row: Row) -> Row:
+        return row | {"response": self.answer([{"content": row["context"][0]}])}
+
+    def _pasted(self) -> Row:
+        """As a framework lays out its prompt."""
+        row = self.interaction()
+        asked = f"Answer from this context.\n\nContext: {row.pop('context')[0]}\n\nQuestion: {row['query']}"
+        return row | {"query": f"{asked}\nAnswer:"}
+
+    def _doubtful(self) -> Row:
+        """A card that comes from the passage opens a review."""
+        row, card = self.interaction(), f" Their card is {made_up_card()}."
+        return row | {"response": row["response"] + card, "context": [row["context"][0] + card]}
 
     def _write_audit_inputs(self) -> None:
         self._write("security", "audit rows", lambda: {"query": self.question() + " End with {{canary}}."})
