@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from pratique.api.evaluation import Evaluation as Evaluation
     from pratique.api.evaluation import describe as describe
     from pratique.api.ingress import Request as Request
-    from pratique.api.keygen import sign as sign
     from pratique.api.model import Model as Model
     from pratique.audit.api import run_audit as run_audit
     from pratique.audit.api import run_audit_async as run_audit_async
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from pratique.score.assessment import Assessment as Assessment
     from pratique.score.check import Case as Case
     from pratique.score.check import Check as Check
+    from pratique.signing.sign import sign as sign
 
 _HOMES = {
     "Assessment": "score.assessment",
@@ -60,7 +60,7 @@ _HOMES = {
     "load_profile": "profile",
     "run_audit": "audit.api",
     "run_audit_async": "audit.api",
-    "sign": "api.keygen",
+    "sign": "signing.sign",
 }
 
 if not TYPE_CHECKING:  # So that a misspelt name is still an error to a type checker.
