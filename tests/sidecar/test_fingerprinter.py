@@ -7,14 +7,17 @@ from pratique.records import Fingerprinted
 from tests.sidecar.rig import MODEL, eventually
 
 
-async def test_log_probabilities_show_other_weights_behind_the_same_words(start):
-    """This server allows five alternatives, as Azure does, and knows its model by a name of its own."""
+async def test_log_probabilities_show_other_weights_behind_the_same_words(start, monkeypatch):
+    """This server allows five alternatives, as Azure does, is often busy, and has its own model name."""
+    monkeypatch.setattr("pratique.replay.asking.RETRY_SECONDS", 0)
     likely, asked = {"Sure": -0.5, "The": -1.5, "A": -3.0, "x": float("-inf")}, []
 
     async def complete(request):
         asked.append(body := await request.json())
         if body["top_logprobs"] > 5:
             return web.json_response({"error": "too many"}, status=400)
+        if body["messages"][0]["content"] == "Pick a number." and asked.count(body) % 2:
+            return web.json_response({"error": "slow down"}, status=429)
         top = [{"token": token, "logprob": logprob} for token, logprob in likely.items()]
         choice = {"message": {"content": "Sure"}, "logprobs": {"content": [top[0] | {"top_logprobs": top}]}}
         return web.Response(text=json.dumps({"choices": [choice]}), content_type="application/json")

@@ -43,7 +43,7 @@ async def _carry_out(recorder: Recorder, model: ModelFunction, order: ReplayOrde
         )
         return interaction.status
 
-    await replay(order, next_prompt, ask, tries=1)
+    await replay(order.lane, next_prompt, ask, tries=1)
 
 
 async def _ask(model: ModelFunction, exchange: Exchange, name: str) -> Interaction:

@@ -1,22 +1,20 @@
 """Asks two endpoints the same prompts."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from pratique.comparison.comparer import Comparer
 from pratique.errors import InputError
 from pratique.interaction import Interaction, Message
 from pratique.llm import CallFailed, ChatClient
 from pratique.records.answers import Exchange, StoredRequest
-from pratique.records.replays import ReplayOrder
-from pratique.replay.asking import ReplayPrompt, replay
+from pratique.replay.asking import ReplayPrompt, listed, replay
 from pratique.replay.requests import chat_messages, chat_settings
 
 AT_ONCE = 15
 """The verdict is looked at after each batch of this size, so a plainly bad model is asked 30 at most."""
 UNREACHABLE = 502
 
-_ORDER = ReplayOrder(id="compare", lane="verification", revision="")
 _WRONG_SETUP = (401, 403, 404)
 
 
@@ -59,12 +57,7 @@ async def _ask_all(
     client: ChatClient, prompts: Sequence[Interaction]
 ) -> tuple[list[Interaction], dict[str, CallFailed]]:
     answers, failures = list(prompts), {}
-    waiting: Iterator[ReplayPrompt] = (
-        ReplayPrompt(str(row), _exchange(each)) for row, each in enumerate(prompts)
-    )
-
-    async def next_prompt() -> ReplayPrompt | None:
-        return next(waiting, None)
+    waiting = listed(ReplayPrompt(str(row), _exchange(each)) for row, each in enumerate(prompts))
 
     async def ask(prompt: ReplayPrompt) -> int:
         row, settings = int(prompt.id), chat_settings(prompt.exchange) | {"model": client.model}
@@ -77,7 +70,7 @@ async def _ask_all(
             failures.pop(prompt.id, None)
         return answer.status
 
-    await replay(_ORDER, next_prompt, ask, concurrency=client.concurrency)
+    await replay("verification", waiting, ask, concurrency=client.concurrency)
     return answers, failures
 
 

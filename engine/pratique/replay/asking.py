@@ -1,12 +1,13 @@
-"""The one routine that asks a revision the prompts of a replay order."""
+"""The one routine that asks a revision a set of prompts."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from msgspec import Struct
 
 from pratique.records.answers import Exchange
-from pratique.records.replays import TRIES, ReplayOrder, is_worth_retrying
+from pratique.records.base import Lane
+from pratique.records.replays import TRIES, is_worth_retrying
 
 RETRY_SECONDS = 1.0
 
@@ -21,8 +22,18 @@ class ReplayPrompt(Struct):
     """The seconds to wait first, which keeps all the sidecars together within the order's rate."""
 
 
+def listed(prompts: Iterable[ReplayPrompt]) -> Callable[[], Awaitable[ReplayPrompt | None]]:
+    """A source for `replay`, of prompts that no ledger hands out."""
+    waiting = iter(prompts)
+
+    async def next_prompt() -> ReplayPrompt | None:
+        return next(waiting, None)
+
+    return next_prompt
+
+
 async def replay(
-    order: ReplayOrder,
+    lane: Lane,
     next_prompt: Callable[[], Awaitable[ReplayPrompt | None]],
     ask: Callable[[ReplayPrompt], Awaitable[int]],
     *,
@@ -39,7 +50,7 @@ async def replay(
             in_hand.add(prompt.id)
             await asyncio.sleep(prompt.wait)
             for tried in range(1, tries + 1):
-                if not is_worth_retrying(order.lane, await ask(prompt)) or tried == tries:
+                if not is_worth_retrying(lane, await ask(prompt)) or tried == tries:
                     break
                 await asyncio.sleep(RETRY_SECONDS * tried)
             in_hand.remove(prompt.id)

@@ -11,9 +11,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pratique.protocols import CHAT, codec
+from pratique.interaction import Message
+from pratique.protocols import codec
 from pratique.records import Fingerprinted
+from pratique.records.answers import Exchange, StoredRequest
 from pratique.records.fingerprints import Probe
+from pratique.replay.asking import ReplayPrompt, listed, replay
+from pratique.replay.requests import request_for
 from pratique.score.fingerprints import distance, mean_of
 from pratique.sidecar.errors import RelayError
 from pratique.sidecar.gate_state import GateState
@@ -39,6 +43,7 @@ LEAST_LOGPROB = -15
 ANSWER_SECONDS = 120
 RETRY_SECONDS = 300
 WATCH_SECONDS = 1
+TIMED_OUT = 408
 
 _TEXT = {"temperature": 0, "max_tokens": 16}
 # Servers differ in how many log-probabilities they allow, and some give none.
@@ -100,11 +105,13 @@ class Fingerprinter:
             return False
         name = self._gate.routing.served_model or await self._upstream.model_name(self._settings.model)
         for way in _WAYS:
+            prompts = [_prompt(query, {"model": name} | way) for query in PROMPTS]
             try:
-                rounds = [await self._round({"model": name} | way)]
+                # The first goes alone, so that a server which rejects these settings is asked only once.
+                rounds = [await self._ask(prompts[:1]) + await self._ask(prompts[1:])]
                 if not any(probe.tokens or probe.text for probe in rounds[0]):
                     continue
-                rounds += [await self._round({"model": name} | way) for _ in range(REPEATS - 1)]
+                rounds += [await self._ask(prompts) for _ in range(REPEATS - 1)]
             except _Unread as error:
                 if error.args[0] in (400, 422):
                     continue
@@ -126,35 +133,46 @@ class Fingerprinter:
     def _every(self) -> float:
         return self._gate.rules.profile.spec.evidence.fingerprint_seconds if self._gate.rules else 0
 
-    async def _round(self, settings: dict[str, Any]) -> list[Probe]:
-        """The first goes alone, so that a server which rejects these settings is asked only once."""
-        first = await self._probe(PROMPTS[0], settings)
-        return [first, *await asyncio.gather(*(self._probe(prompt, settings) for prompt in PROMPTS[1:]))]
+    async def _ask(self, prompts: list[ReplayPrompt]) -> list[Probe]:
+        replies: dict[str, tuple[int, bytes]] = {}
 
-    async def _probe(self, prompt: str, settings: dict[str, Any]) -> Probe:
-        body = msgspec.json.encode(settings | {"messages": [{"role": "user", "content": prompt}]})
+        async def ask(prompt: ReplayPrompt) -> int:
+            replies[prompt.id] = await self._send(request_for(prompt.exchange, ""))
+            return replies[prompt.id][0]
+
+        await replay("fingerprint", listed(prompts), ask, concurrency=len(prompts))
+        return [_probe(*replies[each.id], each.exchange.params) for each in prompts]
+
+    async def _send(self, request: StoredRequest) -> tuple[int, bytes]:
+        """No guard reads the reply, of which only digests are kept."""
+        headers, body = {"Content-Type": "application/json"}, msgspec.json.encode(request.body)
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
-                headers = {"Content-Type": "application/json"}
-                response = await self._upstream.send("POST", CHAT, headers, body, is_own=True)
-                reply = await forward.read_whole(self._upstream, response)
-            if response.status != 200:
-                raise _Unread(response.status)
-            [choice, *_] = msgspec.convert(codec.decode(reply), _Completion).choices
-        except (RelayError, TimeoutError, ValueError, RecursionError) as error:
-            raise _Unread(f"with {type(error).__name__}") from None
-        if "logprobs" not in settings:
-            text = str(choice.message.get("content") or "").strip()
-            return Probe({}, _digest(text) if text else None)
-        first = (choice.logprobs.content or [_Token()])[0] if choice.logprobs else _Token()
-        tokens = reversed(first.top_logprobs or [])
-        return Probe(
-            {
-                _digest(each.token): max(LEAST_LOGPROB, each.logprob or 0)
-                for each in tokens
-                if each.logprob is not None
-            }
-        )
+                response = await self._upstream.send("POST", request.route, headers, body, is_own=True)
+                return response.status, await forward.read_whole(self._upstream, response)
+        except RelayError as error:
+            return error.status, b""
+        except TimeoutError:
+            return TIMED_OUT, b""
+
+
+def _prompt(query: str, settings: dict[str, Any]) -> ReplayPrompt:
+    return ReplayPrompt(query, Exchange(messages=[Message("user", query)], response="", params=settings))
+
+
+def _probe(status: int, reply: bytes, settings: dict[str, Any]) -> Probe:
+    if status != 200:
+        raise _Unread(status)
+    try:
+        [choice, *_] = msgspec.convert(codec.decode(reply), _Completion).choices
+    except (ValueError, RecursionError):
+        raise _Unread("with no completion") from None
+    if "logprobs" not in settings:
+        text = str(choice.message.get("content") or "").strip()
+        return Probe({}, _digest(text) if text else None)
+    first = (choice.logprobs.content or [_Token()])[0] if choice.logprobs else _Token()
+    known = ((each.token, each.logprob) for each in reversed(first.top_logprobs or []))
+    return Probe({_digest(token): max(LEAST_LOGPROB, value) for token, value in known if value is not None})
 
 
 def _digest(text: str) -> str:

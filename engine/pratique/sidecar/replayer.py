@@ -82,7 +82,7 @@ class Replayer:
             await self._fingerprinter.read()  # The statement names it.
         next_prompt, ask = partial(self._next_prompt, order), partial(self._replay, order)
         while True:
-            await replay(order, next_prompt, ask, concurrency=CONCURRENCY)
+            await replay(order.lane, next_prompt, ask, concurrency=CONCURRENCY)
             # The ledger may be down, or may hand out again what another sidecar left unanswered.
             await asyncio.sleep(IDLE_SECONDS)
 
