@@ -104,7 +104,7 @@ def model(answers_file: str) -> web.Application:
 
     async def chat(request: web.Request) -> web.StreamResponse:
         body = msgspec.json.decode(await request.read())
-        text = answers[body["seed"] % len(answers)]
+        text = answers[body.get("seed", 0) % len(answers)]
         if not body.get("stream"):
             choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
             whole = envelope | {"object": "chat.completion", "choices": [choice], "usage": usage}

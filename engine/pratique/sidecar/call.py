@@ -48,13 +48,8 @@ class Call:
         """Runs a step of the guard. If it fails, the answer is blocked."""
         try:
             return step(*args, **kwargs)
-        except RelayError as error:
-            self._stopped(error)
-            raise
         except Exception as error:
-            # Only the type: the message could quote the text.
-            log.error("a guardrail failed on %s with %s", self.id, type(error).__name__)
-            raise self._stopped(blocked(["check_failed"]), failed=True) from None
+            raise self.stopped_by(error) from None
 
     async def check_aside(self, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Like `check`, but on a thread if the exchange is long, since the step may read all of it."""
@@ -64,8 +59,13 @@ class Call:
             return await asyncio.get_running_loop().run_in_executor(thread, check)
         return self.check(step, *args, **kwargs)
 
-    def _stopped(self, error: RelayError, failed: bool = False) -> RelayError:
+    def stopped_by(self, error: Exception) -> RelayError:
+        """Notes that a step of the guard raised `error`, and returns what the client is to be told."""
         self.guard.taken = "block"
-        if failed or error.status >= 500:
+        if not isinstance(error, RelayError) or error.status >= 500:
             self.guard.interaction.status = 502
-        return error
+        if isinstance(error, RelayError):
+            return error
+        # Only the type: the message could quote the text.
+        log.error("a guardrail failed on %s with %s", self.id, type(error).__name__)
+        return blocked(["check_failed"])

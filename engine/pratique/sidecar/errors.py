@@ -34,6 +34,11 @@ class RelayError(Exception):
         return msgspec.json.encode({"type": "error", "error": error, **outer})
 
 
+class CutShort(RelayError):
+    def __init__(self) -> None:
+        super().__init__(502, "upstream_unavailable", "The model server's reply broke off.")
+
+
 def bad_request(cause: str) -> RelayError:
     return RelayError(400, "invalid_request", f"The request cannot be relayed: {cause}.")
 

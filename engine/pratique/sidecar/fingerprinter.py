@@ -21,7 +21,6 @@ from pratique.replay.requests import request_for
 from pratique.score.fingerprints import distance, mean_of
 from pratique.sidecar.errors import RelayError
 from pratique.sidecar.gate_state import GateState
-from pratique.sidecar.relay import forward
 from pratique.sidecar.relay.upstream import Upstream
 from pratique.sidecar.settings import Settings
 from pratique.sidecar.shipping.shipper import Shipper
@@ -149,7 +148,7 @@ class Fingerprinter:
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
                 response = await self._upstream.send("POST", request.route, headers, body, is_own=True)
-                return response.status, await forward.read_whole(self._upstream, response)
+                return response.status, await response.read()
         except RelayError as error:
             return error.status, b""
         except TimeoutError:

@@ -6,7 +6,7 @@ They arrive on the admin port, so they pass whatever the gate says. Only their s
 import asyncio
 from collections.abc import Collection
 
-from aiohttp import ClientError, web
+from aiohttp import web
 from yarl import URL
 
 from pratique.sidecar.errors import RelayError
@@ -32,8 +32,7 @@ async def probe(
             return web.Response()
         if target not in paths:
             return web.Response(status=404, text="no probe of this pod names that path")
-        async with await upstream.send("GET", target, request.headers, None, is_own=False) as reply:
-            await reply.read()
-            return web.Response(status=200 if reply.status < 400 else reply.status)
-    except (RelayError, ClientError, OSError):
+        status, _ = await upstream.get(target, request.headers, is_own=False)
+        return web.Response(status=200 if status < 400 else status)
+    except (RelayError, OSError):
         return web.Response(status=503, text="the model server cannot be reached")

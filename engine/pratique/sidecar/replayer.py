@@ -123,14 +123,11 @@ class Replayer:
         headers = {"Content-Type": "application/json"} | _REQUIRED_HEADERS.get(route, {}) | request.headers
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
-                reply = await forward.ask(
-                    self._upstream, call, request.target or route, headers, body, fields
-                )
-                async with reply.response:
-                    if reply.body is None:
-                        await forward.pump(
-                            call, reply.response.content, reply.stream_guard(call.guard), _discard
-                        )
+                target = request.target or route
+                reply, whole = await forward.ask(self._upstream, call, target, headers, body, fields)
+                if whole is None:
+                    with reply:
+                        await forward.pump(call, reply, forward.stream_guard(call, reply), None)
         except RelayError as error:
             if error.status >= 500:
                 interaction.status = error.status
@@ -142,7 +139,3 @@ class Replayer:
         finally:
             self._recorder.finish(call)
         return interaction.status
-
-
-async def _discard(_: bytes) -> None:
-    pass

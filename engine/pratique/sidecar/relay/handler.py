@@ -6,14 +6,14 @@ from contextlib import nullcontext, suppress
 from typing import Annotated
 
 import msgspec
-from aiohttp import ClientError, ClientResponse, web
+from aiohttp import web
 
 from pratique.interaction import ApiRequest
 from pratique.ledger.service import tickets
 from pratique.protocols import PROTOCOLS, codec
 from pratique.records import Feedback
 from pratique.sidecar.call import Call
-from pratique.sidecar.errors import RelayError, bad_request
+from pratique.sidecar.errors import CutShort, RelayError, bad_request
 from pratique.sidecar.gate_state import GateState
 from pratique.sidecar.guard.answer import GuardRules
 from pratique.sidecar.guard.framing import FRAMINGS
@@ -22,6 +22,8 @@ from pratique.sidecar.metrics import Metrics
 from pratique.sidecar.recorder import Recorder
 from pratique.sidecar.relay import forward, intake, routes
 from pratique.sidecar.relay.bodies import Bodies
+from pratique.sidecar.relay.outlet import Outlet
+from pratique.sidecar.relay.reply import Reply
 from pratique.sidecar.relay.upstream import Upstream, relayed
 from pratique.sidecar.settings import Settings
 from pratique.sidecar.shipping.shipper import Shipper
@@ -104,7 +106,7 @@ class Relay:
         except TimeoutError:
             if visit.call:
                 visit.call.guard.interaction.cancelled = True
-            return await self._refuse(visit, self._gate.closure or forward.cut_short())
+            return await self._refuse(visit, self._gate.closure or CutShort())
         except RelayError as error:
             if visit.call and error.status >= 500:
                 visit.call.guard.interaction.status = error.status
@@ -156,34 +158,30 @@ class Relay:
         call.reserved = visit.reserved
         if interaction.trace_id:
             call.trace_context = intake.trace_context(request.headers)
-        reply = await forward.ask(self._upstream, call, target, request.headers, body, fields)
+        reply, whole = await forward.ask(self._upstream, call, target, request.headers, body, fields)
         del body, fields
-        interaction.request_id = interaction.request_id or intake.request_id(reply.response.headers)
-        if reply.body is not None:
-            response = self._whole(visit, reply.response, reply.body)
+        interaction.request_id = interaction.request_id or intake.request_id(reply.headers)
+        if whole is not None:
+            response = self._whole(visit, reply, whole)
             if result := call.guard.result():
                 response.headers[GUARD_HEADER] = result
             return response
-        visit.stream = reply.stream_guard(call.guard)
-        async with reply.response:
-            stream = await self._begin_stream(visit, reply.response)
-            await forward.pump(call, reply.response.content, visit.stream, stream.write)
+        with reply:
+            visit.stream = forward.stream_guard(call, reply)
+            stream = await self._begin_stream(visit, reply)
+            await forward.pump(call, reply, visit.stream, Outlet(request, stream))
         return stream
 
     async def _pass_through(self, visit: _Visit, is_audit: bool) -> web.StreamResponse:
         request = visit.request
         body = await self._bodies.read(request) or None
-        async with await self._upstream.send(
+        with await self._upstream.send(
             request.method, request.rel_url.raw_path_qs, request.headers, body, is_own=is_audit
         ) as reply:
-            if not reply.ok:
-                return self._whole(visit, reply, await forward.read_whole(self._upstream, reply))
+            if reply.status >= 400:
+                return self._whole(visit, reply, await self._upstream.read(reply))
             stream = await self._begin_stream(visit, reply)
-            try:
-                async for chunk in reply.content.iter_any():
-                    await stream.write(chunk)
-            except ClientError:
-                raise forward.cut_short() from None
+            await forward.pass_on(reply, Outlet(request, stream))
         return stream
 
     async def _take_feedback(self, visit: _Visit) -> web.StreamResponse:
@@ -205,11 +203,11 @@ class Relay:
             )
         return True
 
-    def _whole(self, visit: _Visit, reply: ClientResponse, body: bytes) -> web.StreamResponse:
+    def _whole(self, visit: _Visit, reply: Reply, body: bytes) -> web.StreamResponse:
         response = web.Response(status=reply.status, headers=relayed(reply.headers), body=body)
         return self._stamped(visit, response)
 
-    async def _begin_stream(self, visit: _Visit, reply: ClientResponse) -> web.StreamResponse:
+    async def _begin_stream(self, visit: _Visit, reply: Reply) -> web.StreamResponse:
         response = self._stamped(
             visit, web.StreamResponse(status=reply.status, headers=relayed(reply.headers))
         )

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-import aiohttp
 from multidict import CIMultiDict
 
 from pratique.errors import InputError
@@ -17,11 +16,11 @@ from pratique.llm.vendors import VENDORS, vendor_at
 from pratique.protocols import CHAT, codec
 from pratique.sidecar.errors import RelayError
 from pratique.sidecar.relay.address import Address
+from pratique.sidecar.relay.connections import Connections
 from pratique.sidecar.relay.exposure import exposed_address
+from pratique.sidecar.relay.reply import Reply
 from pratique.sidecar.relay.routes import standard
 
-KEEP_ALIVE_SECONDS = 4
-"""Below the 5 s after which llama.cpp and uvicorn close an idle connection."""
 WAITING_SECONDS = 0.2
 LOCAL_PROBE_SECONDS = 2
 REMOTE_PROBE_SECONDS = 15
@@ -58,24 +57,18 @@ class Upstream:
         self._has_named_tls = False
 
     async def __aenter__(self) -> Self:
-        # The system's certificate authorities, and those in SSL_CERT_FILE.
-        tls = ssl.create_default_context() if self._address.url.scheme == "https" else True
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS, ssl=tls),
-            proxy=self._address.proxy,
-            timeout=aiohttp.ClientTimeout(sock_connect=10),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
+        self._connections = Connections(self._address.url, self._address.proxy)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._session.close()
+        self._connections.close()
 
     async def send(
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None, *, is_own: bool
-    ) -> aiohttp.ClientResponse:
+    ) -> Reply:
         sent = relayed(headers)
         sent["Accept-Encoding"] = "identity"
+        sent.setdefault("User-Agent", "pratique")
         if key := (is_own and self._own_key.value) or self._key.value:
             for name in _CREDENTIALS:
                 sent.popall(name, None)
@@ -87,10 +80,10 @@ class Upstream:
         url = self._address.of(target)
         try:
             # A dropped request may have been acted on, so only its client can decide to send it again.
-            return await self._session.request(method, url, headers=sent, data=body, allow_redirects=False)
-        except (aiohttp.ClientError, OSError) as error:
+            return await self._connections.send(method, url, sent, body)
+        except OSError as error:
             self._doubt.set()
-            if isinstance(error, aiohttp.ClientSSLError) and not self._has_named_tls:
+            if isinstance(error, ssl.SSLError) and not self._has_named_tls:
                 self._has_named_tls = True
                 log.error("%s; a private certificate authority goes in SSL_CERT_FILE", error)
             raise RelayError(
@@ -106,23 +99,28 @@ class Upstream:
             vendor = VENDORS["azure"]
         return (vendor or VENDORS["openai"]).key_headers(key)
 
+    async def get(
+        self, target: str, headers: Mapping[str, str] | None = None, *, is_own: bool = True
+    ) -> tuple[int, bytes]:
+        reply = await self.send("GET", target, headers or {}, None, is_own=is_own)
+        return reply.status, await reply.read()
+
     async def model_name(self, otherwise: str) -> str:
         """The name of the server's model, if it has only one."""
-        with suppress(RelayError, aiohttp.ClientError, OSError, ValueError, KeyError, TypeError):
-            async with (
-                asyncio.timeout(10),
-                await self.send("GET", "/v1/models", {}, None, is_own=True) as reply,
-            ):
-                [only] = (await reply.json(content_type=None))["data"]
-                return str(only["id"])
+        with suppress(RelayError, TimeoutError, ValueError, KeyError, TypeError):
+            async with asyncio.timeout(10):
+                _, models = await self.get("/v1/models")
+            [only] = codec.decode(models)["data"]
+            return str(only["id"])
         return otherwise
 
-    def without_keys(self, error: bytes) -> bytes:
+    async def read(self, reply: Reply) -> bytes:
         """Servers quote a key that they reject, and these are not the client's to know."""
-        for key in (self._key.value, self._own_key.value):
+        body = await reply.read()
+        for key in (self._key.value, self._own_key.value) if reply.status >= 400 else ():
             if len(key) >= SHORTEST_SECRET:
-                error = error.replace(key.encode(), b"[hidden]")
-        return error
+                body = body.replace(key.encode(), b"[hidden]")
+        return body
 
     async def watch(self) -> None:
         while True:
@@ -149,12 +147,11 @@ class Upstream:
         try:
             async with asyncio.timeout(10):
                 for target in ("/health", "/v1/models"):
-                    async with await self.send("GET", target, {}, None, is_own=True) as reply:
-                        await reply.read()
-                    if reply.status == 200 or reply.status in _UNWELL:
+                    status, _ = await self.get(target)
+                    if status == 200 or status in _UNWELL:
                         break
-                return reply.status not in _UNWELL
-        except (RelayError, aiohttp.ClientError, OSError):
+                return status not in _UNWELL
+        except (RelayError, TimeoutError):
             return False
 
 
