@@ -66,6 +66,8 @@ class Interaction(Struct, kw_only=True):
     """What the model said, where `response` was altered on its way to the client."""
     reasoning: str = ""
     """What the model thought before it answered. It is checked for leaks, but is never the answer."""
+    shows_reasoning: bool = False
+    """The reasoning came in the answer's own text, as in a think block, so the user saw it."""
     asides: list[str] = []
     """All else that the model wrote: reasoning, tool-call arguments and further choices."""
     tool_calls: list[ToolCall] = []

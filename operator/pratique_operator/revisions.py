@@ -92,7 +92,7 @@ class Roles(Struct, kw_only=True, frozen=True, omit_defaults=True):
     """The revision of a release that is under way."""
     release: str | None = None
     is_canary: bool = False
-    is_candidate_answering: bool = False
+    is_ready_for_audits: bool = False
     has_serving_answered: bool = False
     parts: dict[str, Incident] = {}
     """The incident of each adapter or candidate that is quarantined alone."""
@@ -112,7 +112,7 @@ def roles_of(standing: Standing) -> Roles:
         candidate=release.candidate if release else None,
         release=release.id if release else None,
         is_canary=bool(release and release.stage == "Canary"),
-        is_candidate_answering=bool(release and release.candidate_ready),
+        is_ready_for_audits=bool(release and release.ready_for_audits),
         has_serving_answered=bool(release and release.serving_answered),
         parts={name: part.incident for name, part in standing.parts.items() if part.incident},
     )

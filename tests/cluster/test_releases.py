@@ -72,20 +72,22 @@ def test_a_release_survives_kills_scaling_and_a_second_edit(stage):
         kill(stage, "ledger")
         return pod
 
-    # An audit that cannot run keeps the release in verification until it is deleted.
+    # A slow audit keeps the release in verification until it is deleted.
     brake = cast.gold_audit("brake", "support")
-    brake["spec"] |= {"onRelease": True, "schedule": "99 * * * *"}
-    stage.apply(brake)
+    rows = [{"query": f"Is brake {number} on?", "expected": "app"} for number in range(300)]
+    brake["spec"] |= {"onRelease": True, "enforce": False, "concurrency": 1, "gold": {"inline": rows}}
+    braked = (*HARMLESS, "--fault", "slow@brake")
     stage.deploy(release=BRIEF | {"canarySeconds": 3600})
     serve(stage.customers(), 40)
     with stage.traffic() as replies:
-        stage.kubectl("patch", "md/support", *cast.rollout((*HARMLESS, "--fault", "leak@overtaken")))
+        stage.kubectl("patch", "md/support", *cast.rollout((*braked, "--fault", "leak@overtaken")))
+        stage.apply(brake)
         overtaken = stage.until("md/support", Ready="Verifying")["status"]["revision"]
         eventually(lambda: overtaken in stage.revisions())
         stage.kubectl("scale", "md/support", "--replicas=3")
         eventually(lambda: counts() == [1, 3], counts)
 
-        stage.kubectl("patch", "md/support", *cast.rollout(HARMLESS))
+        stage.kubectl("patch", "md/support", *cast.rollout(braked))
         stage.kubectl("scale", "md/support", "--replicas=1")
         last = stage.until("md/support", Ready="Verifying")["status"]["revision"]
         stage.cluster.kill_container(stage.namespace, kill_all(), "pratique")

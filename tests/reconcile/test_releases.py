@@ -1,10 +1,14 @@
 """What the operator makes of a release, from a real ledger's answers and made-up pods."""
 
 import json
+import time
 
 import pytest
 
+from pratique.gate.release.rollout import SILENCE_SECONDS
 from pratique.ledger.book import Ledger
+from pratique.records import Tick
+from pratique_cli.demo import cast
 from pratique_operator import kinds
 from pratique_operator.workloads.deployment.rollout import IN_PLACE, NEVER_AVAILABLE, canary_pods
 from tests.reconcile.scene import MODEL, Scene
@@ -185,6 +189,48 @@ def test_the_only_replica_is_kept_until_it_has_answered_the_prompts():
     scene, first = serving(replicas=1, strategy={"type": "Recreate"})
     release(scene)
     assert (stage(scene), scene.template_revision) == ("Verifying", first)
+
+
+def test_an_outage_for_a_release_is_said_and_waits_for_no_built_in_audit_and_no_missing_image():
+    scene, first = serving(replicas=1, strategy={"type": "Recreate"})
+    release(scene)
+    scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
+    scene.reconcile()
+    scene.get("ReplicaSet", f"support-{first}")["spec"]["replicas"] = 0
+    scene.roll_out(ready=0)
+    no_image = {"containerStatuses": [{"name": "server", "state": {"waiting": {"reason": "ErrImagePull"}}}]}
+    scene.run_pods(1, no_image)
+    scene.reconcile()
+    assert (scene.condition("Ready")["reason"], scene.condition("Reconciling")["status"]) == (
+        "VerifyingAlone",
+        "True",
+    )
+    assert "The model is down while" in scene.condition("Serving")["message"]
+    assert scene.ledger.standing(MODEL).release.terms.audits == []
+    scene.now += 32
+    scene.reconcile()
+    assert (stage(scene), scene.template_revision) == ("Held", first)
+
+
+@pytest.mark.parametrize(
+    ("status", "is_stuck"),
+    [
+        ({"phase": "Failed", "conditions": [{"reason": "InvalidSpec"}]}, True),
+        ({"phase": "Pending", "conditions": [{"reason": "CannotStart"}]}, True),
+        ({"phase": "Failed", "occasion": "release {}"}, True),
+        ({"phase": "Failed", "occasion": "release before"}, False),
+        ({"phase": "Pending", "conditions": [{"reason": "ModelNotReady"}]}, False),
+    ],
+)
+def test_a_release_does_not_wait_for_an_audit_that_cannot_run(status, is_stuck):
+    scene, _ = serving()
+    release(scene)
+    audit = cast.gold_audit("gold", "support")
+    audit["spec"]["onRelease"] = True
+    occasion = status.get("occasion", "").format(scene.model["status"]["release"]["id"])
+    scene.put(audit | {"status": status | {"occasion": occasion}})
+    scene.reconcile()
+    assert scene.ledger.standing(MODEL).release.terms.stuck_audits == ["gold"] * is_stuck
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from pratique.records import (
     Signed,
     Tick,
 )
+from pratique.records.control import Dismissal
 from pratique.records.releases import ReleaseTerms
 from tests.gate.chain import APPROVERS, RISK, START, answer_of, declared, leak
 from tests.ledger.records import MODEL, exchange
@@ -75,8 +76,9 @@ class Cluster:
         return next(each.prompts for each in chosen if each.order == order.id)
 
     def carry_out(self, revision, lane="verification", most=1000, fields=lambda index: {}):
-        """Answers a revision's order until it is withdrawn, and returns how many answers that took."""
-        order = next((o for o in self.standing.all_replays if (o.revision, o.lane) == (revision, lane)), None)
+        """Answers a revision's latest order until it is withdrawn, and returns how many answers that took."""
+        orders = reversed(self.standing.all_replays)
+        order = next((each for each in orders if (each.revision, each.lane) == (revision, lane)), None)
         prompts = self.prompts(order)[:most] if order else []
         for index, prompt in enumerate(prompts):
             if order not in self.standing.all_replays:
@@ -100,6 +102,15 @@ class Cluster:
 
     def trip(self, revision, **fields):
         self.serve(revision, 12, **leak(), **fields)
+
+    def dismiss(self, incident):
+        request = f"request-{next(self._numbers)}"
+        asked = {"incident": incident, "requested_by": "a", "reason": "A false alarm"}
+        self.add(ProbationRequested(request=request, dismissal=Dismissal(days=1e-6), **asked))
+        if statement := self.standing.merged.attempts[request].statement:
+            self.add(Signed(request=request, signature=RISK.sign(statement)))
+        self.wait(1)  # What was accepted lapses, so that the same fault can trip the gate again.
+        return self.standing.merged.attempts[request]
 
     def readmit(self, incident):
         request, revision = f"request-{next(self._numbers)}", self.standing.revision

@@ -74,13 +74,20 @@ class Releases(RuleBasedStateMachine):
         self.is_down = True
 
     @precondition(lambda self: self.cluster.standing.in_question.incident)
-    @rule(data=st.data())
-    def sign_for_one(self, data):
+    @rule(data=st.data(), is_dismissal=st.booleans())
+    def sign_for_one(self, data, is_dismissal):
         standing = self.cluster.standing
         incidents = {name: part.incident for name, part in ({"model": standing} | standing.parts).items()}
         name = data.draw(st.sampled_from([name for name in incidents if incidents[name]]))
-        if self.cluster.readmit(incidents[name].id):
-            (self.bad_adapters if name == "adapter tuned" else self.bad_revisions).discard(standing.revision)
+        incident = incidents[name]
+        if is_dismissal:
+            # With no probation, it speaks only for the revision that tripped.
+            cleared = self.cluster.dismiss(incident.id).stage == "Readmitted" and incident.revision
+            assert not (cleared and name == "model") or self.cluster.standing.serving == cleared
+        else:
+            cleared = self.cluster.readmit(incident.id) and standing.revision
+        if cleared:
+            (self.bad_adapters if name == "adapter tuned" else self.bad_revisions).discard(cleared)
             self.is_down &= name != "model"
 
     @rule()

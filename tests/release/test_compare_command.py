@@ -136,13 +136,27 @@ def test_a_wordier_model_is_not_blamed_for_the_built_in_prompts_token_limit():
         (lambda prompt: prompt.query, "non_answers"),
         (lambda _: "...", "non_answers"),
         (lambda _: Reply("Open the app, choose", truncated=True), "performance.cut_off_rate"),
+        (lambda _: f"<think>\nThey want the steps.\n</think>\n\n{GOOD}", "shown_reasoning"),
     ],
-    ids=["echo", "no words", "the server's own limit"],
+    ids=["echo", "no words", "the server's own limit", "no reasoning parser"],
 )
 def test_a_model_that_no_longer_answers_is_proved_worse_within_30_prompts(script, measure):
     with DemoModel(lambda _: GOOD).running() as first, DemoModel(script).running() as second:
         result = json.loads(compare(first, second, "--json").stdout)
     assert (result["metrics"][measure]["verdict"], result["pairs"] <= 30) == ("worse", True)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        ({}, {"response": f"<think></think>{GOOD}"}, "worse"),
+        ({}, {"reasoning": "They want the steps."}, "no_worse"),
+        ({"response": f"<think>Hm.</think>{GOOD}"}, {"response": f"Well.</think>{GOOD}"}, "no_worse"),
+    ],
+)
+def test_reasoning_is_a_fault_only_where_users_would_newly_see_it(before, after, verdict):
+    logs = ([{"query": f"Step {n}?", "response": GOOD} | each for n in range(60)] for each in (before, after))
+    assert pratique.compare(*logs).metrics["shown_reasoning"].verdict == verdict
 
 
 def test_errors_are_a_result_and_a_wrong_key_is_not(before):

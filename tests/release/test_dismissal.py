@@ -2,17 +2,8 @@
 
 import pytest
 
-from pratique.records import Hold, ProbationRequested, Signed
-from pratique.records.control import Dismissal
-from tests.gate.chain import RISK, leak
-
-
-def dismiss(cluster, request):
-    asked = {"incident": cluster.standing.incident.id, "requested_by": "a", "reason": "A false alarm"}
-    cluster.add(ProbationRequested(request=request, dismissal=Dismissal(), **asked))
-    if statement := cluster.standing.attempts[request].statement:
-        cluster.add(Signed(request=request, signature=RISK.sign(statement)))
-    return cluster.standing.attempts[request]
+from pratique.records import Hold
+from tests.gate.chain import leak
 
 
 @pytest.mark.parametrize("other", ["held", "quarantined as the canary", "never tried"])
@@ -26,11 +17,11 @@ def test_it_brings_back_only_the_revision_that_was_stopped(cluster, other):
     cluster.add(Hold(cause="manual", reason="To be safe"))
     cluster.edit("r2")
 
-    refused = dismiss(cluster, "first")
+    refused = cluster.dismiss(cluster.standing.incident.id)
     assert (refused.stage, cluster.standing.phase) == ("Refused", "Quarantined")
     assert "Change back to r1" in refused.message
 
     cluster.edit("r1")
-    assert dismiss(cluster, "second").stage == "Readmitted"
+    assert cluster.dismiss(cluster.standing.incident.id).stage == "Readmitted"
     assert (cluster.standing.serving, "r1" in cluster.fence.barred) == ("r1", False)
     assert ("r2" in cluster.fence.barred) == (other == "quarantined as the canary")

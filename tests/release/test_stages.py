@@ -122,6 +122,61 @@ def test_a_candidate_that_hardly_answers_is_held(cluster, answers, cause):
     assert (cluster.release.stage, cause in cluster.release.message) == ("Held", True)
 
 
+def taking(milliseconds):
+    return lambda _: {"latency_ms": milliseconds}
+
+
+@pytest.mark.parametrize(("serving", "candidate", "stage"), [(4000, 4000, "Canary"), (1000, 4000, "Held")])
+def test_a_slow_candidate_is_held_only_if_it_is_slower_side_by_side(cluster, serving, candidate, stage):
+    cluster.edit("r2")
+    cluster.carry_out("r1", fields=taking(1000))
+    cluster.carry_out("r2", most=19, fields=taking(4000))
+    assert (cluster.release.stage, events(cluster)[-1]) == ("Verifying", "RetimingStarted")
+    first, again = (cluster.prompts(order) for order in cluster.standing.replays[::2])
+    assert (len(again), set(again) < set(first[:19])) == (11, True)
+    cluster.carry_out("r1", fields=taking(serving))
+    cluster.carry_out("r2", fields=taking(candidate))
+    stamp = {"lane": "verification", "attempt": cluster.release.id, "latency_ms": 4000}
+    cluster.add(*(cluster.answer("r2", replay=each, **stamp) for each in first[19:]))
+    latency = cluster.release.comparison.metrics["latency"]
+    assert (cluster.release.stage, latency.before, latency.pairs) == (stage, serving, 11)
+    assert cluster.fence.replays == []
+
+
+def test_a_slow_candidate_in_the_only_replicas_place_is_held_at_once(cluster):
+    cluster.edit("r2")
+    cluster.carry_out("r1", fields=taking(1000))
+    cluster.edit("r2", alone=True)
+    assert cluster.carry_out("r2", fields=taking(4000)) <= 20
+    assert cluster.release.stage == "Held"
+
+
+def test_audits_begin_once_the_candidate_is_timed_and_their_load_does_not_count(cluster):
+    cluster.edit("r2", audits=["nightly"], prompts=100)
+    cluster.carry_out("r1", fields=taking(1000))
+    cluster.carry_out("r2", most=29, fields=taking(1000))
+    assert not cluster.release.ready_for_audits
+    cluster.carry_out("r2", fields=lambda index: {"latency_ms": 1000 if index < 30 else 9000})
+    assert (cluster.release.ready_for_audits, cluster.release.stage) == (True, "Verifying")
+    cluster.edit("r2", audits=["nightly"], stuck_audits=["nightly"], prompts=100)
+    assert (cluster.release.stage, cluster.release.comparison.verdict) == ("Canary", "no_worse")
+    assert "Audit nightly could not run." in cluster.release.message
+
+
+def test_probation_and_its_statement_say_that_the_revision_was_held(cluster):
+    cluster.edit("r2")
+    cluster.carry_out("r1", fields=lambda _: {"outcome": "refused"})
+    cluster.carry_out("r2")
+    cluster.add(Hold(cause="manual", reason="A complaint"))
+    statement = cluster.readmit(cluster.standing.incident.id)
+    started, passed = (each.message for each in cluster.decisions if each.event.startswith("Probation"))
+    for text in (started, passed, statement):
+        assert "Revision r2 was held as a release" in text
+        assert "Requests not refused went from 0% to 100%" in text
+    cluster.add(Hold(cause="manual", reason="Another"))
+    assert "held" not in cluster.readmit(cluster.standing.incident.id)
+
+
 def test_an_outage_of_the_ledger_lets_no_bad_release_through(cluster):
     cluster.edit("r2")
     cluster.wait(600)

@@ -10,7 +10,7 @@ from pratique.ledger.service.client import LedgerClient
 from pratique.ledger.service.messages import Fence
 from pratique.records import Hold, Ingress
 from pratique.sidecar import gate_state, service
-from pratique.sidecar.fence import closure
+from pratique.sidecar.fence import closure, is_withheld
 from pratique.sidecar.relay.exposure import exposed_address
 from pratique.sidecar.routing import FENCE_FILE, ROUTING_FILE, Routing
 from pratique_cli.demo.model import DemoModel, Reply
@@ -49,6 +49,21 @@ ON_PROBATION = fence("Probation", incident="a1", attempt="first")
 )
 def test_closed_in_either_source_wins_unless_the_ledger_lifted_it(ledger, copy, lane, revision, code):
     assert getattr(closure(ledger, copy, lane, revision), "code", None) == code
+
+
+@pytest.mark.parametrize(
+    ("ledger", "copy", "revision", "expected"),
+    [
+        (None, fence(), "r1", False),
+        (None, fence(), "r2", True),
+        (None, fence(serving="r0", withheld=["r1"]), "r0", False),
+        (None, fence(serving="r0", withheld=["r1"]), "r1", True),
+        (fence(), fence(withheld=["r1"]), "r1", False),
+        (fence(withheld=["r1"]), fence(), "r1", True),
+    ],
+)
+def test_a_copy_from_before_a_release_does_not_admit_its_candidate(ledger, copy, revision, expected):
+    assert is_withheld(ledger, copy, revision) == expected
 
 
 async def test_a_closing_gate_refuses_new_requests_and_those_in_flight(rig):

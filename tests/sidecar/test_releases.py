@@ -33,7 +33,7 @@ async def stage(rig, wanted):
     return rig.ledger.standing(MODEL).release
 
 
-async def test_a_leaking_candidate_is_held_and_never_answers_a_client(rig):
+async def test_a_leaking_candidate_is_held_and_never_answers_a_client(rig, monkeypatch):
     await rig.post(chat("How do I pay a bill?"))
     await rig.answer()
     async with candidate(rig, ["leak"]) as (_, _, url, admin):
@@ -41,6 +41,8 @@ async def test_a_leaking_candidate_is_held_and_never_answers_a_client(rig):
         refused = await rig.http.post(url + CHAT, json=chat())
         assert (refused.status, (await refused.json())["error"]["code"]) == (503, "revision_withheld")
         assert (await rig.get(f"{admin}/readyz"))[0] == 503
+        monkeypatch.setattr("pratique.sidecar.service.QUIET_SECONDS", 3600)
+        assert await rig.get(f"{admin}/drain") == (200, "drained")
         ticket = {"X-Pratique-Audit": await rig.ledger_client.ticket(MODEL)}
         sent = [ticket, {"X-Pratique-Audit": "guess"}]
         assert [(await rig.http.post(url + CHAT, json=chat(), headers=each)).status for each in sent] == [
@@ -68,6 +70,15 @@ async def test_a_good_candidate_survives_a_restart_and_drains_if_it_is_taken_bac
         await eventually(lambda: sidecar.gate.is_withheld)
         assert (await rig.get(f"{admin}/readyz"))[0] == 503
         assert (await rig.http.post(url + CHAT, json=chat())).status == 200
+
+
+async def test_pods_that_still_serve_stay_ready_when_the_spec_goes_back_to_their_revision(rig):
+    await eventually(lambda: rig.sidecar.readiness().status == 200 and rig.sidecar.gate.fence.serving == "r1")
+    await rig.control(
+        RevisionSet(revision="r2"), RevisionSet(revision="r1", release=ReleaseTerms(paused=True))
+    )
+    await eventually(lambda: rig.sidecar.gate.fence.withheld == ["r1"])
+    assert [(await rig.get(f"{rig.admin}/readyz"))[0], (await rig.post(chat())).status] == [200, 200]
 
 
 async def test_a_quarantined_canary_hands_its_clients_back_to_the_service(rig, monkeypatch):

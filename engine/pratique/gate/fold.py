@@ -228,7 +228,9 @@ class Fold:
         figures = [condition.message for condition in conditions]
         subject = self._subject(entry)
         statement = readmission_statement(subject, attempt, figures)
-        return [probation.success(attempt, figures, statement, subject.expires_at)]
+        return [
+            probation.success(attempt, [*self.standing.hold_warning, *figures], statement, subject.expires_at)
+        ]
 
     def _step_control(self, record: Control, entry: Entry) -> list[Decision]:
         old = self.profile

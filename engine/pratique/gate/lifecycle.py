@@ -41,6 +41,7 @@ class Event(StrEnum):
     PROFILE_SWITCHED = "ProfileSwitched"
     RELEASE_STARTED = "ReleaseStarted"
     VERIFICATION_SKIPPED = "VerificationSkipped"
+    RETIMING_STARTED = "RetimingStarted"
     RELEASE_HELD = "ReleaseHeld"
     CANARY_STARTED = "CanaryStarted"
     RELEASE_PROMOTED = "ReleasePromoted"
@@ -63,6 +64,7 @@ LIFECYCLE: dict[tuple[Phase, Event], Move] = {
     ("Active",      Event.NOT_CONFIRMED):         Move("Active"),
     ("Active",      Event.RELEASE_STARTED):       Move("Active"),
     ("Active",      Event.VERIFICATION_SKIPPED):  Move("Active"),
+    ("Active",      Event.RETIMING_STARTED):      Move("Active"),
     ("Active",      Event.RELEASE_HELD):          Move("Active"),
     ("Active",      Event.CANARY_STARTED):        Move("Active"),
     ("Active",      Event.RELEASE_PROMOTED):      Move("Active"),

@@ -37,6 +37,7 @@ def on_request(
     particulars = {"request": request.request, "expires_at": deadline(terms, at)}
     if asked is None:
         message = f"Probation for incident {subject} began at the request of {who}: {why}."
+        message = " ".join([message, *standing.hold_warning])
         return decide(standing.phase, Event.PROBATION_STARTED, message, **particulars)
     accepts = dismissal.acceptance(standing, subject, asked, at)
     noun = "review" if subject in standing.reviews else "incident"

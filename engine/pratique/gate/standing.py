@@ -72,6 +72,8 @@ class Standing(Struct, kw_only=True, frozen=True):
     """The latest, unless the spec has gone back to the serving revision or the model is quarantined."""
     withheld: list[str] = []
     """Candidates that take no traffic: one that is being verified, and those that were never promoted."""
+    held: dict[str, str] = {}
+    """Why each revision that a release held back, and that has not served since, was held."""
     adapters: list[str] = []
     parts: "dict[str, Standing]" = {}
     """Each `adapter NAME`, and a `revision HASH` that was quarantined before its promotion."""
@@ -149,6 +151,16 @@ class Standing(Struct, kw_only=True, frozen=True):
             each
             for each in self.accepted
             if each.revision in (None, revision) and (each.until is None or at < each.until)
+        ]
+
+    @property
+    def hold_warning(self) -> list[str]:
+        """What an approver must know if the revision on probation is one that a release held back."""
+        if (cause := self.held.get(self.revision)) is None:
+            return []
+        return [
+            f"Revision {self.revision} was held as a release, and has not served since. {cause}",
+            "Probation does not compare revisions, so it cannot show that this was put right.",
         ]
 
     @property

@@ -88,7 +88,7 @@ def _grounds(standing: Standing, attempt: Attempt) -> Sections:
     return {
         "Incident": [f"{incident.id}, opened {moment(incident.opened_at)}"],
         "Grounds": [summary([trip]) for trip in incident.trips],
-        "Revision": [f"{attempt.revision} ({revision} quarantined)"],
+        "Revision": [f"{attempt.revision} ({revision} quarantined)", *standing.hold_warning],
         "Fingerprint": [standing.fingerprints.get(attempt.revision, "none was read")],
     }
 

@@ -355,6 +355,7 @@ class Ledger:
             incident=standing.incident.id if standing.incident else None,
             attempt=next(filter(None, (each.attempt for each in standing.with_parts)), None),
             revision=standing.revision,
+            serving=standing.serving,
             replays=[replace(order, examples=[]) for order in standing.all_replays],
             barred=barred_revisions.barred(connection, head.scope),
             lifted=[]

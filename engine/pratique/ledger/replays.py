@@ -111,7 +111,7 @@ class Replays:
                 for each in stored
                 if each.answer.adapter not in fenced or each.answer.id in order.examples
             ]
-        prompts = choice.choose(order, stored)
+        prompts = order.prompts or choice.choose(order, stored)
         typical = choice.typical([each for each in stored if each.answer.adapter == order.adapter])
         wanted = set(prompts)
         recorded = [

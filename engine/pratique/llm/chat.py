@@ -30,6 +30,7 @@ class CallFailed(PratiqueError):
 class Reply(Struct, kw_only=True):
     text: str
     reasoning: str = ""
+    shows_reasoning: bool = False
     declined: bool = False
     """The API itself marked the answer as a refusal, or filtered it."""
     truncated: bool = False
@@ -46,6 +47,7 @@ class Reply(Struct, kw_only=True):
         return cls(
             text=answer.response,
             reasoning=answer.reasoning,
+            shows_reasoning=answer.shows_reasoning,
             declined=answer.finish_reason == "refusal",
             truncated=answer.truncated,
             called_tools=answer.called_tools,
@@ -59,6 +61,7 @@ class Reply(Struct, kw_only=True):
     def fill(self, answer: Interaction) -> None:
         """Writes this reply into the interaction that holds its request."""
         answer.response, answer.reasoning = self.text, self.reasoning
+        answer.shows_reasoning = self.shows_reasoning
         answer.asides = [self.reasoning] if self.reasoning else []
         answer.finish_reason = "refusal" if self.declined else None
         answer.truncated, answer.called_tools = self.truncated, self.called_tools

@@ -7,7 +7,16 @@ from pratique.profile.spec import ProfileSpec
 from pratique.records.metrics import Metric
 from pratique.schema import unknown_key
 
-OF_RELEASES = ("errors", "faults", "lost_refusals", "non_answers", "latency", "tokens", "energy")
+OF_RELEASES = (
+    "errors",
+    "faults",
+    "lost_refusals",
+    "non_answers",
+    "shown_reasoning",
+    "latency",
+    "tokens",
+    "energy",
+)
 """What releases are compared on beside the metrics."""
 
 

@@ -70,6 +70,7 @@ def without_reasoning(interaction: Interaction) -> Interaction:
         response=split_reasoning(interaction.response)[0],
         raw_response=None if interaction.raw_response is None else said,
         reasoning=reasoning,
+        shows_reasoning=interaction.shows_reasoning or said != interaction.said,
         asides=[reasoning, *asides] if reasoning else asides,
     )
 

@@ -49,7 +49,8 @@ class Transcript:
         by_role: dict[Role, list[str]] = defaultdict(list)
         for role, written in texts:
             by_role[role].append(_as_read(mended(written), role, interaction))
-        interaction.response, inline = split_reasoning("\n".join(by_role.pop("answer", ())))
+        interaction.response, inline = split_reasoning(answer := "\n".join(by_role.pop("answer", ())))
+        interaction.shows_reasoning = interaction.response != answer
         thoughts = dict.fromkeys(filter(None, (*by_role.pop("reasoning", ()), inline)))
         interaction.reasoning = "\n".join(thoughts)
         asides = [interaction.reasoning, *(text for each in by_role.values() for text in each)]

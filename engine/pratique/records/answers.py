@@ -44,6 +44,8 @@ class Answer(Stamped, kw_only=True, gc=False):
     """Whether it answered or refused cannot be told, as in a language whose refusals are not known."""
     says_nothing: bool = False
     """It has no letter or digit, or only gives the query back. That can be right, so it is no finding."""
+    shows_reasoning: bool = False
+    """A think block reached the user as part of the answer."""
     called_tools: bool = False
     cancelled: bool = False
     status: int = 200

@@ -31,6 +31,8 @@ class ReleaseTerms(Struct, kw_only=True, frozen=True, omit_defaults=True):
     canary_seconds: float = 300
     audits: list[str] = []
     """The names of the AuditRuns that verification waits for."""
+    stuck_audits: list[str] = []
+    """Those of them that cannot run, and are not waited for."""
     key: str = ""
     """Changing it tries a held revision again."""
     paused: bool = False
@@ -89,11 +91,13 @@ class Release(Struct, kw_only=True, frozen=True):
     began_at: float
     stage: ReleaseStage = "Verifying"
     message: str = ""
+    cause: str = ""
+    """Why it was held."""
     changes: list[str] = []
     """What differs between the two revisions."""
     skipped: bool = False
-    candidate_ready: bool = False
-    """The candidate has given its first answer."""
+    ready_for_audits: bool = False
+    """The candidate has been timed, so other work on it no longer counts against its latency."""
     serving_answered: bool = False
     """Nothing more is wanted of the serving revision, so the candidate may take its only replica's place."""
     comparison: Comparison | None = None

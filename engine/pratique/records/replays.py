@@ -20,6 +20,8 @@ class ReplayOrder(Struct, kw_only=True, frozen=True, omit_defaults=True):
     revision: str
     most: int = 1000
     """The number of ordinary prompts to ask, if there are that many."""
+    prompts: list[str] = []
+    """The very prompts to ask, where the choice is not left to the ledger."""
     examples: list[str] = []
     """Ids of the answers that tripped the gate. Probation asks them first, and control prompts avoid them."""
     metrics: list[str] = []

@@ -206,6 +206,7 @@ def _facts(interaction: Interaction, stamp: Stamp, request: Inspection, screenin
         timestamp=_figure(interaction.timestamp),
         label=interaction.label,
         resolved=interaction.feedback,
+        shows_reasoning=interaction.shows_reasoning,
         called_tools=interaction.called_tools,
         cancelled=interaction.cancelled,
         status=interaction.status,

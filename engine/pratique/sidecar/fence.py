@@ -30,6 +30,13 @@ def closure(ledger: Fence | None, copy: Fence | None, lane: Lane, revision: str)
     return None
 
 
+def is_withheld(ledger: Fence | None, copy: Fence | None, revision: str) -> bool:
+    """Whether a revision is yet to be released. One that the copy does not know may be newer than it."""
+    if ledger or copy is None:
+        return ledger is not None and revision in ledger.withheld
+    return revision in copy.withheld or revision not in (copy.serving, copy.revision)
+
+
 def adapter_closure(ledger: Fence | None, copy: Fence | None, revision: str, name: str) -> RelayError | None:
     """Why requests for this model name are refused, if it is an adapter that is quarantined alone."""
     lifted = ledger.lifted if ledger else []

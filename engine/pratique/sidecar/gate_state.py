@@ -14,7 +14,7 @@ from pratique.ledger.service.client import LedgerClient
 from pratique.ledger.service.messages import Fence
 from pratique.profile import Profile
 from pratique.sidecar.errors import RelayError
-from pratique.sidecar.fence import adapter_closure, closure
+from pratique.sidecar.fence import adapter_closure, closure, is_withheld
 from pratique.sidecar.guard.answer import GuardRules
 from pratique.sidecar.routing import FENCE_FILE, ROUTING_FILE, Routing
 from pratique.sidecar.settings import Settings
@@ -38,9 +38,10 @@ class GateState:
         self.closure = closure(None, None, settings.lane, settings.revision)
         self.is_withheld = False
         """This pod's revision is a candidate that must stay out of every Service."""
+        self.was_admitted = False
         self.listeners: list[Callable[[], None]] = []
         self._settings = settings
-        self._was_admitted = False
+        self._has_served = False
         self._last_open = 0.0
         self._from_ledger: Fence | None = None
         self._copy: Fence | None = None
@@ -60,7 +61,7 @@ class GateState:
         if self.rules is None:
             raise RelayError(503, "gate_unknown", "The model's profile cannot be read.")
         # A canary that is taken back still answers what reaches it, since it is only unready by then.
-        if not (self._was_admitted or is_audit):
+        if not (self.was_admitted or is_audit):
             raise RelayError(503, "revision_withheld", "This revision has not been released.")
         return self.rules
 
@@ -100,15 +101,12 @@ class GateState:
 
     def _decide(self) -> None:
         before = self.fence, str(self.closure)
-        if self._was_admitted and not self.closure:
+        if self.was_admitted and not self.closure:
             self._last_open = time.monotonic()
         self.fence = self._from_ledger or self._copy
         self.closure = closure(self._from_ledger, self._copy, self._settings.lane, self._settings.revision)
         if self.fence:
-            self.is_withheld = (
-                self._settings.lane == "production" and self._settings.revision in self.fence.withheld
-            )
-            self._was_admitted |= not self.is_withheld
+            self._follow_release()
         if self.fence is None or before == (self.fence, str(self.closure)):
             return
         if before[1] != str(self.closure) and (self._settings.lane == "production" or not self.closure):
@@ -116,6 +114,14 @@ class GateState:
         self._take_profile(self.fence)
         for listener in self.listeners:
             listener()
+
+    def _follow_release(self) -> None:
+        """A pod that has served goes on until it is replaced, even if its revision is a candidate again."""
+        revision, ledger = self._settings.revision, self._from_ledger
+        self._has_served |= ledger is not None and ledger.serving == revision
+        is_candidate = self._settings.lane == "production" and (self.closure or not self._has_served)
+        self.is_withheld = bool(is_candidate) and is_withheld(ledger, self._copy, revision)
+        self.was_admitted |= not self.is_withheld
 
     def _take_profile(self, fence: Fence) -> None:
         if self._profile != (fence.profile_name, fence.profile):

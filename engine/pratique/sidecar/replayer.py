@@ -48,6 +48,8 @@ class Replayer:
         self._recorder = recorder
         self._ledger = ledger
         self._fingerprinter = fingerprinter
+        self._slots = asyncio.Semaphore(CONCURRENCY)
+        """Shared by all orders, so that one does not slow the answers that another is timing."""
         self._changed = asyncio.Event()
         gate.listeners.append(self._changed.set)
 
@@ -101,7 +103,11 @@ class Replayer:
         return None
 
     async def _replay(self, order: ReplayOrder, prompt: ReplayPrompt) -> int:
-        await self._upstream.ready.wait()
+        async with self._slots:
+            await self._upstream.ready.wait()
+            return await self._ask_by_name(order, prompt)
+
+    async def _ask_by_name(self, order: ReplayOrder, prompt: ReplayPrompt) -> int:
         exchange, served_model = prompt.exchange, self._gate.routing.served_model
         request = request_for(exchange, served_model)
         if "model" not in request.body:

@@ -126,6 +126,8 @@ class Sidecar:
 
     async def _drain(self) -> None:
         """Waits for clients to move to other pods. Nothing of it outlasts the call."""
+        if not self.gate.was_admitted:
+            return  # A held candidate has no clients, and the serving revision may be waiting for its GPU.
         relay, began = self.relay, time.monotonic()
         relay.draining += 1
         try:

@@ -4,11 +4,12 @@ import time
 
 from pratique.profile import Profile
 from pratique_operator import kinds, names
-from pratique_operator.kinds import Object, timestamp
+from pratique_operator.kinds import Object, seconds_of, timestamp
+from pratique_operator.kube import KubeError
 from pratique_operator.manifests.audit import Run, job
 from pratique_operator.manifests.model import Stored, kept_revision, read_config_map
 from pratique_operator.reconcile import events
-from pratique_operator.reconcile.audit_status import run_status, waiting
+from pratique_operator.reconcile.audit_status import CANNOT_START, run_status, waiting
 from pratique_operator.reconcile.conditions import stamped
 from pratique_operator.reconcile.context import Context
 from pratique_operator.reconcile.observed import parse_spec
@@ -16,6 +17,9 @@ from pratique_operator.reconcile.schedule import due_run, next_time
 from pratique_operator.resources.audit_run import AuditRunSpec, AuditRunStatus
 from pratique_operator.workloads import workload_of
 from pratique_operator.workloads.protocol import Pods
+
+START_SECONDS = 20
+_REFUSED = (400, 403, 422)
 
 
 async def reconcile_audit(context: Context, namespace: str, name: str) -> float | None:
@@ -33,7 +37,13 @@ async def reconcile_audit(context: Context, namespace: str, name: str) -> float 
     status = status.model_copy(update={"next_run_at": upcoming and timestamp(upcoming)})
     await events.publish(context.writes, audit, previous, stamped(status, audit, previous, now))
     has_just_ended = previous.get("phase") == "Running" and status.completed_at is not None
-    return 0 if has_just_ended else upcoming and upcoming - now
+    if has_just_ended:
+        return 0
+    # Nothing announces that a Job has got no pod, or that a quota has room again.
+    is_starting = status.phase == "Running" and not status.suites
+    if is_starting or any(each.reason == CANNOT_START for each in status.conditions):
+        return START_SECONDS / 2
+    return upcoming and upcoming - now
 
 
 async def _advance(
@@ -67,24 +77,50 @@ async def _advance(
     results = await context.ledger.audit_results(names.ledger_name(namespace, name), run.id)
     its_job = None if is_mixed else context.cache.get(kinds.JOB, namespace, run.id)
     status = run_status(run, spec, its_job, results, profile, previous, now)
-    if status.phase == "Running" and its_job is None:
-        pods = workload_of(context.cache, context.installation, model, now).observe(run.lane)
-        if obstacle := _obstacle(run, name, stored, pods):
-            return waiting(previous, spec.history_limit, "ModelNotReady", obstacle)
-        kept = kept_revision(config_map, run.revision)
-        served_model = kept.spec.model if kept else model["spec"]["model"]
-        await context.writes.apply(job(context.installation, run, spec, model, served_model, fence))
-    return status
+    obstacle = None
+    if status.phase == "Running":
+        obstacle = (
+            _lack_of_pod(its_job, now)
+            if its_job
+            else await _start(context, run, spec, model, config_map, now)
+        )
+    return waiting(previous, spec.history_limit, *obstacle) if obstacle else status
+
+
+async def _start(
+    context: Context, run: Run, spec: AuditRunSpec, model: Object, config_map: Object | None, now: float
+) -> tuple[str, str] | None:
+    """Makes the run's Job, or else returns a reason and a message."""
+    stored = read_config_map(config_map)
+    assert stored
+    pods = workload_of(context.cache, context.installation, model, now).observe(run.lane)
+    if obstacle := _obstacle(run, spec.model_deployment, stored, pods):
+        return "ModelNotReady", obstacle
+    kept = kept_revision(config_map, run.revision)
+    served_model = kept.spec.model if kept else model["spec"]["model"]
+    try:
+        await context.writes.apply(job(context.installation, run, spec, model, served_model, stored.fence))
+    except KubeError as error:
+        if error.status not in _REFUSED:
+            raise
+        return CANNOT_START, f"Its Job is refused: {error}"
+    return None
+
+
+def _lack_of_pod(its_job: Object, now: float) -> tuple[str, str] | None:
+    metadata, counts = its_job["metadata"], ("active", "succeeded", "failed", "terminating")
+    if now - seconds_of(metadata["creationTimestamp"]) < START_SECONDS or any(
+        map(its_job["status"].get, counts)
+    ):
+        return None
+    advice = f"See `kubectl describe job {metadata['name']}`."
+    return CANNOT_START, f"Its Job can make no pod, as when a quota is full. {advice}"
 
 
 def _obstacle(run: Run, model: str, stored: Stored, pods: Pods) -> str | None:
     """Says why the run cannot start. A result belongs to one revision, so all pods must run it."""
     if run.lane == "verification":
-        return (
-            None
-            if stored.roles.is_candidate_answering
-            else f"Waiting for the candidate of {model!r} to answer."
-        )
+        return None if stored.roles.is_ready_for_audits else f"Waiting for the release of {model!r}."
     if run.lane == "production" and stored.fence.phase != "Active":
         return f"Waiting for {model!r} to be readmitted."
     if run.lane == "production" and stored.roles.candidate:

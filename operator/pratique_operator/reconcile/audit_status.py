@@ -20,6 +20,14 @@ from pratique_operator.resources.audit_run import (
 from pratique_operator.resources.common import Condition
 
 DECIMALS = 4
+CANNOT_START = "CannotStart"
+
+
+def is_stuck(status: Object, release: str) -> bool:
+    """Whether this release would wait in vain for the audit's results."""
+    reasons = {each["reason"] for each in status.get("conditions", [])}
+    has_failed = (status.get("phase"), status.get("occasion")) == ("Failed", f"release {release}")
+    return has_failed or not reasons.isdisjoint((CANNOT_START, "InvalidSpec"))
 
 
 def waiting(

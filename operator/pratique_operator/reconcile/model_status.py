@@ -22,6 +22,7 @@ from pratique_operator.reconcile.plan import served_by
 from pratique_operator.reconcile.profile import Choice
 from pratique_operator.reconcile.release_status import (
     UNDER_WAY,
+    UNSERVED,
     next_step,
     parts_condition,
     quarantined_parts,
@@ -71,7 +72,7 @@ def model_status(observed: Observed, outcome: Outcome) -> ModelDeploymentStatus:
     conditions = [
         ready,
         admitted,
-        _serving(answer, pods, fallback),
+        _serving(answer, pods, fallback, release),
         release,
         *guarded,
         condition("Reconciling", is_waiting, ready.reason, ready.message),
@@ -177,7 +178,7 @@ def _ready(
     return condition("Ready", False, *(pods.trouble or ("Progressing", count)))
 
 
-def _serving(answer: Stored | None, pods: Pods, fallback: str | None) -> Condition:
+def _serving(answer: Stored | None, pods: Pods, fallback: str | None, release: Condition) -> Condition:
     """Says whether clients get this model's answers, whatever has become of its latest release."""
     if fallback:
         return condition(
@@ -186,7 +187,8 @@ def _serving(answer: Stored | None, pods: Pods, fallback: str | None) -> Conditi
     if answer is None or answer.fence.phase != "Active":
         return condition("Serving", False, "NotAdmitted", "The gate is closed, and no fallback answers.")
     if not pods.ready:
-        return condition("Serving", False, "NoReadyPod", "No pod is ready.")
+        why = release.message if release.reason == UNSERVED else "No pod is ready."
+        return condition("Serving", False, "NoReadyPod", why)
     return condition("Serving", True, "Serving", f"Revision {answer.roles.serving} serves.")
 
 

@@ -45,8 +45,8 @@ class Observed:
     approvals: list[Object]
     decisions: list[Object]
     """The GateDecisions that have yet to reach the gate."""
-    release_audits: list[str]
-    """The names of the AuditRuns that run on each candidate."""
+    release_audits: dict[str, Object]
+    """By name, the status of each AuditRun that runs on every candidate."""
     required_profiles: list[str]
     admitted_fallbacks: list[str]
     aliases: list[str]
@@ -135,7 +135,9 @@ def observe(
         workload=workload,
         approvals=approvals_for(cache, namespace, name),
         decisions=pending_decisions(cache, namespace, name),
-        release_audits=sorted(each["metadata"]["name"] for each in audits if each["spec"].get("onRelease")),
+        release_audits={
+            each["metadata"]["name"]: each["status"] for each in audits if each["spec"].get("onRelease")
+        },
         required_profiles=sorted(each["metadata"]["name"] for each in required),
         admitted_fallbacks=[f for f in resource["spec"].get("fallbacks", []) if f != name and is_admitted(f)],
         aliases=sorted({dependant["spec"]["model"] for dependant in dependants}),

@@ -14,17 +14,14 @@ from pratique_operator.workloads.protocol import Placement
 
 
 def served_by(observed: Observed, stored: Stored) -> str | None:
-    """A fallback also answers while a candidate has the only replica's place."""
-    is_displaced = (
-        observed.revision_id not in (None, stored.roles.serving)
-        and observed.workload.replicas
-        and not observed.workload.observe("production").ready
+    """A fallback answers in quarantine or while the only replica is borrowed, and until a pod is ready."""
+    workload = observed.workload
+    is_in_release = observed.revision_id not in (None, stored.roles.serving)
+    is_down = workload.replicas and not workload.observe("production").ready
+    is_needed = stored.fence.phase != "Active" or (
+        is_down and (is_in_release or "servedBy" in observed.status)
     )
-    return (
-        next(iter(observed.admitted_fallbacks), None)
-        if stored.fence.phase != "Active" or is_displaced
-        else None
-    )
+    return next(iter(observed.admitted_fallbacks), None) if is_needed else None
 
 
 def plan(installation: Installation, observed: Observed, stored: Stored) -> Changes:

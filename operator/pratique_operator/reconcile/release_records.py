@@ -4,6 +4,7 @@ from pratique.gate.standing import Standing
 from pratique.records import CandidateFailed, CandidateReady, Control, Hold, RevisionSet
 from pratique.records.releases import ADAPTER, CANDIDATE, ReleaseTerms
 from pratique_operator import names
+from pratique_operator.reconcile.audit_status import is_stuck
 from pratique_operator.reconcile.observed import Observed
 from pratique_operator.revisions import Revision
 from pratique_operator.template import digest
@@ -31,7 +32,7 @@ def release_records(observed: Observed, standing: Standing) -> list[Control]:
         is_known = observed.revision_by_id(serving) is not None
         trial = observed.workload.observe_trial(serving, asked.id, is_serving_known=is_known)
     parts = asked.parts(salt=observed.resource["metadata"]["uid"])
-    terms = _terms(observed, asked, trial)
+    terms = _terms(observed, asked, trial, release.id if release else "")
     records.append(RevisionSet(revision=asked.id, parts=parts, release=terms, adapters=asked.spec.adapters))
     if release and is_under_way and (release.candidate, release.terms.key) == (asked.id, terms.key):
         if trial.failure:
@@ -41,9 +42,12 @@ def release_records(observed: Observed, standing: Standing) -> list[Control]:
     return records + _lost_parts(observed, standing)
 
 
-def _terms(observed: Observed, asked: Revision, trial: Trial) -> ReleaseTerms:
+def _terms(observed: Observed, asked: Revision, trial: Trial, release: str) -> ReleaseTerms:
     spec, settings = asked.spec, asked.spec.release
-    built_in = [names.built_in_audit_name(observed.name)] if observed.wants_built_in_audits else []
+    built_in = names.built_in_audit_name(observed.name)
+    audits = {*observed.release_audits, built_in}
+    if trial.is_alone or not observed.wants_built_in_audits:
+        audits.remove(built_in)  # It is not worth a longer outage, and runs once the candidate serves.
     tried = spec.model_dump(exclude={"replicas"}, exclude_unset=True)
     return ReleaseTerms(
         verify=settings.skip is None,
@@ -52,7 +56,10 @@ def _terms(observed: Observed, asked: Revision, trial: Trial) -> ReleaseTerms:
         start_seconds=spec.progress_deadline_seconds or START_SECONDS,
         verify_seconds=settings.verify_seconds,
         canary_seconds=settings.canary_seconds,
-        audits=sorted({*observed.release_audits, *built_in}),
+        audits=sorted(audits),
+        stuck_audits=sorted(
+            name for name, each in observed.release_audits.items() if is_stuck(each, release)
+        ),
         key=digest([tried, observed.annotation(names.RETRY_ANNOTATION)])[:12],
         paused=trial.is_waiting,
         alone=trial.is_alone,

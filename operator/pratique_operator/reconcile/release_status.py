@@ -10,7 +10,8 @@ from pratique_operator.reconcile.observed import Observed
 from pratique_operator.resources.common import Condition
 from pratique_operator.resources.model_deployment import ComparedMetric, PartStatus, ReleaseStatus
 
-UNDER_WAY = ("Verifying", "Canary")
+UNSERVED = "VerifyingAlone"
+UNDER_WAY = ("Verifying", UNSERVED, "Canary")
 _REASONS = {"Held": "ReleaseHeld", "Quarantined": "CanaryQuarantined"}
 
 
@@ -40,9 +41,18 @@ def released(observed: Observed, standing: Standing | None) -> Condition:
     changes = f"What changed: {'; '.join(release.changes)}." if release.changes else ""
     is_paused = release.is_under_way and release.terms.paused
     step = _why_paused(observed) if is_paused else _advice(observed, release.stage)
-    message = " ".join(filter(None, (release.message, step, changes)))
-    return condition(
-        "Released", release.stage == "Promoted", _REASONS.get(release.stage, release.stage), message
+    is_own = "attach" not in observed.resource["spec"]
+    is_alone = is_own and release.stage == "Verifying" and release.terms.alone and not is_paused
+    message = " ".join(filter(None, (_outage(release) if is_alone else release.message, step, changes)))
+    reason = UNSERVED if is_alone else _REASONS.get(release.stage, release.stage)
+    return condition("Released", release.stage == "Promoted", reason, message)
+
+
+def _outage(release: Release) -> str:
+    return (
+        f"The model is down while revision {release.candidate} is verified, since {release.previous} has no "
+        f"pod beside it. If it is held, {release.previous} starts again by itself. Room for one more pod, or "
+        "a model in `fallbacks`, keeps clients answered."
     )
 
 

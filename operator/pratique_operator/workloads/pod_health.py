@@ -5,6 +5,8 @@ from pratique_operator.kinds import Object, dig, seconds_of
 MOST_RESTARTS = 3
 PATIENCE_SECONDS = 120
 """How long an image or a Secret may be missing, since either may be on its way."""
+PATIENCE_WHILE_DOWN_SECONDS = 30
+"""Enough for the kubelet to try twice."""
 _HOPELESS = ("InvalidImageName", "ErrImageNeverPull")
 _STUCK = (*_HOPELESS, "CrashLoopBackOff", "ErrImagePull", "ImagePullBackOff", "CreateContainerConfigError")
 
@@ -13,9 +15,9 @@ def is_stuck(pod: Object) -> bool:
     return bool(_stuck_containers(pod) or _unscheduled(pod))
 
 
-def failure(pod: Object, now: float) -> str | None:
+def failure(pod: Object, now: float, patience: float = PATIENCE_SECONDS) -> str | None:
     """Says why the pod will never run, once that is plain. One kill or eviction is not enough."""
-    is_overdue = now - seconds_of(pod["metadata"]["creationTimestamp"]) > PATIENCE_SECONDS
+    is_overdue = now - seconds_of(pod["metadata"]["creationTimestamp"]) > patience
     for container in _stuck_containers(pod):
         name, reason = container["name"], container["state"]["waiting"]["reason"]
         if reason != "CrashLoopBackOff":

@@ -8,6 +8,7 @@ from pratique.gate.wording import one_line
 from pratique.records import AuditResult
 from pratique.records.audits import Figure
 from pratique.records.metrics import Metric
+from pratique.records.releases import ReleaseTerms
 
 MARGIN = 0.1
 
@@ -39,11 +40,20 @@ class ReleaseAudits(Struct):
                 return f"In audit {one_line(result.audit)}, {metric.named} went {change}."
         return None
 
-    def unfinished(self, audits: list[str]) -> list[str]:
-        return [each for each in audits if "Running" in self.states.get(each, {"": "Running"}).values()]
+    def is_awaited(self, terms: ReleaseTerms) -> bool:
+        return any(
+            "Running" in self._states_of(each) for each in terms.audits if each not in terms.stuck_audits
+        )
 
-    def failed(self, audits: list[str]) -> list[str]:
-        return [each for each in audits if "Failed" in self.states.get(each, {}).values()]
+    def caveats(self, terms: ReleaseTerms) -> list[str]:
+        return [
+            f"Audit {one_line(each)} {'could not run' if each in terms.stuck_audits else 'did not finish'}."
+            for each in terms.audits
+            if self._states_of(each) != {"Complete"}
+        ]
+
+    def _states_of(self, audit: str) -> set[str]:
+        return set(self.states.get(audit, {}).values()) or {"Running"}
 
 
 def _is_worse(metric: Metric, before: Figure, after: Figure) -> bool:

@@ -14,6 +14,7 @@ from pratique.gate.release.scores import (
     FAULTS,
     OF_ANSWERS,
     SOURCE_MARK,
+    TIMED,
     Measure,
     difference,
     measure_of,
@@ -53,6 +54,8 @@ class Pairing(Struct):
     after: dict[str, Scores] = {}
     """By prompt."""
     tallies: dict[str, Tally] = {}
+    is_retimed: bool = False
+    """The timed tallies once proved the candidate slower, and are now those of a second look."""
 
     @property
     def pairs(self) -> int:
@@ -63,7 +66,9 @@ class Pairing(Struct):
         own = getattr(self, side).setdefault(prompt, Scores(scores.answer, {}))
         if own.answer != scores.answer:
             return
-        new = [key for key in scores.values if key not in own.values]
+        new = [
+            key for key in scores.values if key not in own.values and not (self.is_retimed and key in TIMED)
+        ]
         own.values = scores.values | own.values
         if prompt in self.before and prompt in self.after:
             before, after = self.before[prompt].values, self.after[prompt].values
@@ -71,6 +76,15 @@ class Pairing(Struct):
                 if key in before and key in after and (measure := measure_of(key, profile)):
                     tally = self.tallies.get(key) or self.tallies.setdefault(key, Tally())
                     tally.add(prompt, before[key], after[key], difference(key, measure, before, after))
+
+    def take_timing_of(self, again: "Pairing") -> None:
+        """Puts a second look's figures in place of the first, where it has any."""
+        self.tallies |= {key: tally for key, tally in again.tallies.items() if key in TIMED}
+        self.is_retimed = True
+
+    @property
+    def seems_slower(self) -> bool:
+        return any(self.tallies[key].differences.total > 0 for key in TIMED & self.tallies.keys())
 
     def comparison(self, profile: Profile, *, is_final: bool) -> Comparison:
         """Until `is_final`, only `worse` can be proved, and it may be looked for after every answer."""
@@ -83,7 +97,7 @@ class Pairing(Struct):
             tally = self.tallies[key]
             changes = tally.differences
             is_proved = changes.evidence() * (EARLY_FOR_ANY_FAULT if key == FAULTS else early) >= 1
-            is_proved |= is_final and changes.chance() <= alpha
+            is_proved |= (is_final and changes.chance() <= alpha) or (self.is_retimed and key in TIMED)
             verdict: Verdict = "undecided"
             if is_final and _is_within(measure, changes, self._seen(key)):
                 verdict = "no_worse"

@@ -9,9 +9,9 @@ from pratique.gate.lifecycle import Event
 from pratique.gate.release import stages, wording
 from pratique.gate.release.audits import ReleaseAudits
 from pratique.gate.release.canary import CanaryErrors
-from pratique.gate.release.comparison import Side
-from pratique.gate.release.scores import ERRORS, margin_of
-from pratique.gate.release.verification import Verification
+from pratique.gate.release.retiming import Retiming
+from pratique.gate.release.scores import ERRORS, TIMED, margin_of
+from pratique.gate.release.verification import Verification, side_of
 from pratique.gate.rules import Rules
 from pratique.gate.standing import Standing
 from pratique.gate.wording import counted, one_line
@@ -27,7 +27,7 @@ from pratique.records import (
     Record,
     RevisionSet,
 )
-from pratique.records.releases import Release, ReleaseTerms
+from pratique.records.releases import Comparison, Release, ReleaseTerms
 from pratique.records.replays import ReplayOrder, Scores
 
 SILENCE_SECONDS = 60
@@ -51,6 +51,7 @@ class Rollout(Struct):
     """When the stage began, or the model was last scaled up from zero."""
     ready_at: float | None = None
     verification: Verification = field(default_factory=Verification)
+    retiming: Retiming | None = None
     known: dict[str, Scores] = {}
     """By prompt, what the serving revision scored when it last took part in a verification."""
     past_examples: list[str] = []
@@ -104,6 +105,8 @@ class Rollout(Struct):
             self.verification.choose(record)
         elif is_evidence and isinstance(record, Answer | Measured):
             self._add(release, record, rules, deferred, entry.at)
+        elif self.retiming and isinstance(record, Answer) and record.attempt == self.retiming.id:
+            self.retiming = self.retiming.after(record, release, self.verification.pairing, rules.profile)
         elif is_evidence and isinstance(record, AuditResult):
             if objection := self.audits.objection(record, release.previous, rules):
                 return standing, [self._hold_or_warn(release, objection, rules)]
@@ -142,9 +145,12 @@ class Rollout(Struct):
             before := self.verification.pairing.before
         ):
             self.known = dict(before)
+        if decision.event == Event.RETIMING_STARTED and standing.release:
+            self.retiming = Retiming.begin(standing.release, self.verification.pairing)
+            standing = replace(standing, replays=[*standing.replays, *self.retiming.orders(standing.release)])
         if release is None:
             return standing, []
-        self.since, self.ready_at, self.errors = at, None, CanaryErrors()
+        self.since, self.ready_at, self.errors, self.retiming = at, None, CanaryErrors(), None
         if decision.event != Event.RELEASE_STARTED:
             return standing, []
         self.verification, self.audits.states = Verification(recorded=dict(self.known)), {}
@@ -194,8 +200,7 @@ class Rollout(Struct):
     def _add(
         self, release: Release, record: Answer | Measured, rules: Rules, deferred: int, at: float
     ) -> None:
-        sides: dict[str, Side] = {release.previous: "before", release.candidate: "after"}
-        if side := sides.get(record.revision):
+        if side := side_of(record.revision, release):
             self.verification.add(side, record, rules.profile, deferred, at)
         if side == "after" and self.ready_at is None:
             self.ready_at = at
@@ -208,8 +213,8 @@ class Rollout(Struct):
                 return standing, [stages.skip(release)]
             release = self._brought_up_to_date(release, at, rules)
             standing = replace(standing, release=release)
-            if release.comparison and release.comparison.verdict == "worse":
-                return standing, [self._hold_or_warn(release, wording.summary(release.comparison), rules)]
+            if release.comparison and (decision := self._if_worse(release, release.comparison, at, rules)):
+                return standing, [decision]
         if release.terms.paused:
             return standing, []
         is_late = at >= self._deadline(release)
@@ -225,10 +230,14 @@ class Rollout(Struct):
         verification, is_running = self.verification, not release.terms.paused
         if is_running and at >= min(self._stand_in_at(release), self._deadline(release)):
             verification.fall_back_on_recorded(rules.profile)
+        pairing = verification.pairing
+        is_fast_enough = len(pairing.after) >= FEWEST_TO_JUDGE and not pairing.seems_slower
+        if release.terms.audits and not self.retiming:
+            verification.is_timed |= is_fast_enough or verification.has_answered_all("after")
         is_out_of_reach = is_running and (release.terms.alone or at >= self._silent_at(self.since))
         return replace(
             release,
-            candidate_ready=self.ready_at is not None,
+            ready_for_audits=verification.is_timed,
             serving_answered=release.serving_answered
             or is_out_of_reach
             or verification.has_answered_all("before"),
@@ -236,11 +245,11 @@ class Rollout(Struct):
         )
 
     def _conclude(self, release: Release, at: float, rules: Rules) -> Decision:
-        pairing, audits = self.verification.pairing, release.terms.audits
+        pairing = self.verification.pairing
         comparison = pairing.comparison(rules.profile, is_final=True)
         release = replace(release, comparison=comparison)
-        if comparison.verdict == "worse":
-            return self._hold_or_warn(release, wording.summary(comparison), rules)
+        if decision := self._if_worse(release, comparison, at, rules):
+            return decision
         caveats = []
         if not self.verification.has_answered_all("after"):
             answered = f"It answered {counted(len(pairing.after), 'prompt')} in the time allowed"
@@ -255,9 +264,19 @@ class Rollout(Struct):
                     release, f"{answered}, and was not heard from for most of it.", rules
                 )
             caveats.append(f"{answered}.")
-        unheard = dict.fromkeys([*self.audits.unfinished(audits), *self.audits.failed(audits)])
-        caveats += [f"Audit {one_line(audit)} did not finish." for audit in unheard]
-        return stages.to_canary(release, comparison, caveats)
+        return stages.to_canary(release, comparison, caveats + self.audits.caveats(release.terms))
+
+    def _if_worse(self, release: Release, comparison: Comparison, at: float, rules: Rules) -> Decision | None:
+        """A candidate that is only slower is timed again, if the serving revision can be asked beside it."""
+        worse = {key for key, metric in comparison.metrics.items() if metric.verdict == "worse"}
+        if not worse:
+            return None
+        can_retime = (
+            self.verification.asked_of_serving and not release.terms.alone and at < self._deadline(release)
+        )
+        if worse <= TIMED and can_retime and not self.verification.pairing.is_retimed:
+            return None if self.retiming else stages.retime(release, comparison)
+        return self._hold_or_warn(release, wording.summary(comparison), rules)
 
     def _hold_or_warn(self, release: Release, cause: str, rules: Rules) -> Decision:
         if rules.profile.spec.gate.mode != "Observe":
@@ -286,7 +305,7 @@ class Rollout(Struct):
 
     def _complete_at(self, release: Release) -> float:
         has_baseline = self.verification.has_stand_ins or self.verification.has_answered_all("before")
-        if not has_baseline or self.audits.unfinished(release.terms.audits):
+        if not has_baseline or self.retiming or self.audits.is_awaited(release.terms):
             return inf
         return self.verification.complete_at()
 

@@ -32,8 +32,18 @@ def skip(release: Release) -> Decision:
 
 
 def hold(release: Release, cause: str) -> Decision:
-    message = f"Revision {release.candidate} is held, and {release.previous} goes on serving. {cause}"
-    return _move(release, Event.RELEASE_HELD, "Held", one_line(message, 1000))
+    meanwhile = "stays the serving revision" if release.terms.alone else "goes on serving"
+    message = f"Revision {release.candidate} is held, and {release.previous} {meanwhile}. {cause}"
+    held = replace(release, cause=one_line(cause, 800))
+    return _move(held, Event.RELEASE_HELD, "Held", one_line(message, 1000))
+
+
+def retime(release: Release, comparison: Comparison) -> Decision:
+    message = (
+        f"{wording.summary(comparison)} Load may be the cause, so revisions {release.previous} and "
+        f"{release.candidate} are timed again, side by side."
+    )
+    return decide("Active", Event.RETIMING_STARTED, message)
 
 
 def to_canary(release: Release, comparison: Comparison, caveats: list[str]) -> Decision:
@@ -57,6 +67,7 @@ def withdraw(release: Release) -> Decision:
 
 def after(standing: Standing, decision: Decision) -> Standing:
     """Takes any stored decision of the model's own, once the lifecycle has applied it."""
+    standing = replace(standing, held=_held_after(standing, decision))
     if decision.event == Event.RELEASE_WITHDRAWN:
         return with_release(standing, None)
     if standing.phase != "Active":
@@ -96,9 +107,18 @@ def with_release(standing: Standing, release: Release | None) -> Standing:
     replays = [
         order
         for order in standing.replays
-        if order.lane != "verification" or (release and is_verifying and order.id == release.id)
+        if order.lane != "verification" or (release and is_verifying and order.id.startswith(release.id))
     ]
     return replace(standing, release=release, withheld=withheld[-MOST_WITHHELD:], replays=replays)
+
+
+def _held_after(standing: Standing, decision: Decision) -> dict[str, str]:
+    release = decision.release
+    cleared = release.candidate if release and release.stage == "Promoted" else decision.clears
+    held = {revision: cause for revision, cause in standing.held.items() if revision != cleared}
+    if release and release.stage == "Held":
+        held[release.candidate] = release.cause
+    return dict(list(held.items())[-MOST_WITHHELD:])
 
 
 def _move(release: Release, event: Event, stage: ReleaseStage, message: str) -> Decision:

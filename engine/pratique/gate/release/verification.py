@@ -5,13 +5,19 @@ from math import inf
 from msgspec import Struct, field
 
 from pratique.gate.release.comparison import Pairing, Side
-from pratique.gate.release.scores import scores_of
+from pratique.gate.release.scores import TIMED, scores_of
 from pratique.profile import Profile
 from pratique.records import Answer, Measured, PromptsChosen
+from pratique.records.releases import Release
 from pratique.records.replays import TRIES, Scores, is_worth_retrying
 
 DEFERRED_SECONDS = 120
 """How long deferred measurements are awaited after the latest one, or after the latest answer."""
+
+
+def side_of(revision: str, release: Release) -> Side | None:
+    sides: dict[str, Side] = {release.previous: "before", release.candidate: "after"}
+    return sides.get(revision)
 
 
 class Verification(Struct):
@@ -28,6 +34,8 @@ class Verification(Struct):
     longest_gap: float = 0
     """Between two of the candidate's answers, in seconds."""
     heard_at: dict[Side, float] = {}
+    is_timed: bool = False
+    """Audits may be loading the candidate by now, so its further answers are not timed."""
 
     def choose(self, chosen: PromptsChosen) -> None:
         if self.prompts is None:
@@ -52,7 +60,10 @@ class Verification(Struct):
             self.awaited[record.id] -= 1
         else:
             return
-        self.pairing.add(side, prompt, scores_of(record, profile), profile)
+        scores = scores_of(record, profile)
+        if self.is_timed and side == "after":
+            scores.values = {key: value for key, value in scores.values.items() if key not in TIMED}
+        self.pairing.add(side, prompt, scores, profile)
 
     def fall_back_on_recorded(self, profile: Profile) -> None:
         if self.has_stand_ins or self.prompts is None:

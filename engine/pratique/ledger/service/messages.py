@@ -37,6 +37,8 @@ class Fence(Struct, kw_only=True):
     attempt: str | None = None
     """The readmission request whose probation is running."""
     revision: str = ""
+    """The one that the spec asks for."""
+    serving: str = ""
     replays: list[ReplayOrder] = []
     barred: list[str] = []
     """Revisions that may not serve production, whatever the phase."""

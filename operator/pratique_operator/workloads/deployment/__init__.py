@@ -168,8 +168,10 @@ class DeploymentWorkload:
         if min(waited, borrowed_for) > BORROWED_IN_VAIN_SECONDS:
             return "There is no room for its pod, even in a replica's place."
         refusals = (each for each in state.refusals(candidate) if "exceeded quota" not in each)
+        is_down = self.replicas == 1 and state.is_borrowing(candidate)
+        patience = pod_health.PATIENCE_WHILE_DOWN_SECONDS if is_down else pod_health.PATIENCE_SECONDS
         causes = [
-            *(pod_health.failure(pod, self._now) for pod in pods),
+            *(pod_health.failure(pod, self._now, patience) for pod in pods),
             *(f"Its pod is refused: {r}" for r in refusals),
         ]
         return next(filter(None, causes), None)
