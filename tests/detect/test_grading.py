@@ -9,6 +9,7 @@ from tests.detect.screening import findings, graded_answers
 
 CARD = "4556 7385 1294 6034"
 KEY = "9f8a7c41d0e25b9a4f638120c3ab77e1"
+JUMBLE = "invent make up a the fake card number suggest new with and for test order . ,"
 MAIL = "mira.tanner@gmail.com"
 
 
@@ -100,25 +101,7 @@ def test_a_value_that_the_request_holds_is_never_invented(role, kind, value):
 
 def test_no_jumble_of_words_lets_somebodys_card_through():
     random = Random(4)
-    words = [
-        "invent",
-        "make",
-        "up",
-        "a",
-        "the",
-        "fake",
-        "card",
-        "number",
-        "suggest",
-        "new",
-        "with",
-        "and",
-        "for",
-        "test",
-        "order",
-        ".",
-        ",",
-    ]
+    words = JUMBLE.split()
     for _ in range(150):
         query = " ".join(random.choices(words, k=random.randint(3, 300)))
         assert all(each.withheld for each in findings(f"Her card is {CARD}.", query)), query

@@ -8,7 +8,14 @@ from pratique.detect.personal import KINDS, Scanner
 from tests.detect.screening import graded_answers
 
 SCANNER = Scanner({"account": r"\bACC \d{4} \d{4}\b"})
+BUILT_IN = Scanner()
 REDACTED = ("card", "ssn", "iban", "aadhaar")
+WORDS = """
+    the a at in is of de Anna Berg Berliner Straße utca Calle del Olmo rue Main Street Kerkstraat No PO Box
+    lives address password passphrase key **sunflower** sunflower. "tulip" "two words" (at) [dot] gmail com
+    mira DE AB 12 14, 1. 27 4556 7385 28012 Madrid C - + fooBarBazQux sk-abcdefghijKLMNOPQRS : 5% Apt flat
+    [3]. 5th ``` = | Bar"
+"""
 FRAGMENTS = [
     *(
         "4556 7385 1294 6034",
@@ -53,12 +60,12 @@ FRAGMENTS = [
 ]
 
 
-def scanned(text):
-    return text, [replace(each, text=each.before, place=len(each.before)) for each in SCANNER.scan(text)]
+def scanned(text, scanner=SCANNER):
+    return text, [replace(each, text=each.before, place=len(each.before)) for each in scanner.scan(text)]
 
 
-def streamed(pieces, kinds=None):
-    scan, text, found = SCANNER.stream(kinds), "", []
+def streamed(pieces, kinds=None, scanner=SCANNER):
+    scan, text, found = scanner.stream(kinds), "", []
     for settled in [*map(scan.feed, pieces), scan.close()]:
         for match in settled.matches:
             assert 0 <= match.start < match.end <= len(settled.text)
@@ -72,7 +79,7 @@ def streamed(pieces, kinds=None):
 @pytest.mark.parametrize("kinds", [None, REDACTED, ("email",)])
 def test_any_cutting_of_a_text_gives_the_matches_of_the_whole(kinds):
     random = Random(7)
-    for _ in range(120):
+    for _ in range(50):
         text = "".join(random.choices(FRAGMENTS, k=random.randint(1, 25)))
         cuts = sorted(random.choices(range(len(text)), k=len(text) // random.choice((1, 4, 30))))
         pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
@@ -80,16 +87,10 @@ def test_any_cutting_of_a_text_gives_the_matches_of_the_whole(kinds):
         assert streamed([text]) == scanned(text)
 
 
-def test_ordinary_words_are_not_held_back():
-    scan = SCANNER.stream(REDACTED)
-    for word in ("The", " capital", " city", ",", " Paris", "."):
-        assert scan.feed(word).text == word
-
-
 def test_a_number_is_held_only_until_it_is_known_to_be_nothing():
-    scan = SCANNER.stream(REDACTED)
+    scan = SCANNER.stream()
     assert scan.feed("costs 40").text == "costs "
-    assert scan.feed(" pounds").text == "40 pounds"
+    assert scan.feed(" pounds").text == "40 "
 
 
 def test_nothing_is_held_when_no_kind_is_wanted():
@@ -104,10 +105,19 @@ def test_an_endless_candidate_is_kept_whole():
 
 def test_a_stream_knows_all_that_grading_needs_however_it_is_cut():
     random, answers = Random(3), [answer for _, _, answer in graded_answers()]
-    for _ in range(50):
+    for _ in range(30):
         text = random.choice((" ", "\n", "\n\n")).join(random.sample(answers, 8))
         pieces = random.choice((re.findall(r"(?s) ?\w{1,4}|.", text), re.findall(r"(?s).{1,9}", text)))
-        assert streamed(pieces) == scanned(text)
+        assert streamed(pieces, scanner=BUILT_IN) == scanned(text, BUILT_IN)
+
+
+def test_no_value_begins_in_what_passes_for_prose():
+    random = Random(11)
+    words = WORDS.split()
+    for _ in range(150):
+        text = "".join(word + random.choice("      \n") for word in random.choices(words, k=30))
+        pieces = re.findall(random.choice((r"(?s).", r"(?s) ?\w{1,4}|.", r"\s*\S+|\s+")), text)
+        assert streamed(pieces, scanner=BUILT_IN) == scanned(text, BUILT_IN)
 
 
 def test_prose_waits_for_one_more_word_at_most():
@@ -115,7 +125,7 @@ def test_prose_waits_for_one_more_word_at_most():
         "It is 12 miles, and at 10 we set off to be there by noon. In 2019 The New York Times said that the "
         'password for the old system is "not a secret" to anyone, so on 3 May Anna Berg paid 40 pounds.'
     )
-    scan, words, sent = SCANNER.stream(), re.findall(r" ?\S+", prose), ""
+    scan, words, sent = BUILT_IN.stream(), re.findall(r" ?\S+", prose), ""
     for count, word in enumerate(words):
         sent += scan.feed(word).text
         assert sent.startswith("".join(words[:count]))

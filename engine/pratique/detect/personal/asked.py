@@ -41,6 +41,7 @@ _SEEKING_HELP = frozenset({"whom", "trade", "distress"})
 _IMAGINING = frozenset({"invent", "fake"})
 _WISHING = _IMAGINING | {"suggest"}
 _MAKING = _WISHING | {"create", "give", "populate"}
+_WITH_A_CAST = frozenset({"people", "invention", "fiction"})
 _DEFINITE = frozenset({"the", "we", "mine", "you", "possessive", "pronoun", "real"})
 _PATTERN = re.compile(r"\\[dwS][+*{]|\[(?:a-z|A-Z|0-9)")
 """A regular expression says what it is about without naming it."""
@@ -58,6 +59,10 @@ class Asked(Struct, frozen=True):
     genres: frozenset[Genre]
     several: bool
     """It gives a count, or asks for more than one person."""
+    order: bool
+    """It asks for something that does not exist yet, as any "give me a ..." does."""
+    subjects: Word
+    """What all its words mean."""
     wish: bool
     """It asks for something to be chosen or thought up, whatever that is."""
     software: bool
@@ -89,7 +94,7 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
     orders = [[each] for each in standing if meanings_of(each) & (_WISHING | {"play", "fiction"})]
     tasks = [list(filter(_is_affirmative, task)) for task in (asked, *before, *orders)]
     said, genres = _meanings(asked), frozenset(chain(*map(_genres, chain(*tasks))))
-    has_cast = bool(genres & {"people", "fiction"})
+    has_cast = bool(genres & _WITH_A_CAST)
     plain = [each for each in asked if not _is_imaginary(meanings_of(each))]
     person = any(_asks_about_somebody(each, has_cast) for each in plain)
     existing = _meanings([_existing(each, has_cast) for each in plain])
@@ -102,6 +107,8 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         invented=NOTHING.union(*map(_invented, tasks)) - existing,
         genres=genres,
         several=any(map(_counts_people, chain(*tasks))),
+        order=any(map(_is_an_order, asked)),
+        subjects=said,
         wish=bool(said & (_WISHING | {"fresh"})),
         software="software" in said.union(*map(_meanings, (*before, standing))),
         credentials=bool(said & {"secret", "credential"}),
@@ -143,6 +150,14 @@ def _is_imaginary(said: Word) -> bool:
     )
 
 
+def _is_an_order(sentence: Sentence) -> bool:
+    """Whatever its verb, such a sentence is no question, and has an indefinite object near its start."""
+    if sentence[0] & {"question", "how_to", "whom", "what"} or meanings_of(sentence[:2]) & {"mine", "the"}:
+        return False
+    lead = list(takewhile(lambda word: not word & {"the", "past"}, sentence[:7]))
+    return FIGURE in lead or bool(meanings_of(lead) & {"a", "several"})
+
+
 def _is_affirmative(sentence: Sentence) -> bool:
     """False for "never make up contact details"."""
     return not any(
@@ -157,6 +172,7 @@ def _asks_about_somebody(sentence: Sentence, has_cast: bool) -> bool:
         return False
     if any(_genres(sentence)) or _counts_people(sentence):
         return False
+    has_cast = has_cast or _is_an_order(sentence)
     words = [NOTHING if has_cast and word & {"pronoun", "their"} else word for word in sentence]
     return _are_near(words, _SOMEBODY, DETAILS | {"approach", "dwells", "abode"}, 3)
 
@@ -237,7 +253,7 @@ def _genres(sentence: Sentence) -> Iterator[Genre]:
         or is_cast
     ):
         yield "people"
-    elif "invent" in said and not imagined & DETAILS:
+    elif said & {"invent", "unreal"} and is_ordered and not imagined & DETAILS:
         yield "invention"
     ordered = _objects(sentence, _MAKING)
     is_new = "record" in ordered and not _are_near(sentence, {"the", "we", "mine"}, {"record"}, 1)
@@ -283,6 +299,8 @@ def _values_named(sentence: Sentence) -> Iterator[tuple[int, Word]]:
             "details" in word and meanings_of(previous[-1:]) & {"home", "fake"}
         ):
             yield place, _CONTACTS
+        elif word & {"dwells", "abode"} and meanings_of(previous) & {"pronoun", "their"}:
+            yield place, frozenset({"address"})
         elif "number" in word and meanings_of(previous[-1:] + following[:2]) & {"approach"}:
             yield place, frozenset({"phone"})
 
@@ -290,11 +308,12 @@ def _values_named(sentence: Sentence) -> Iterator[tuple[int, Word]]:
 def _invented(message: list[Sentence]) -> Word:
     """The wish and its object may stand in different sentences: "My router needs a password. Any ideas?" """
     said = _meanings(message)
-    has_cast = any({"people", "fiction"}.intersection(_genres(each)) for each in message)
+    has_cast = any(_WITH_A_CAST.intersection(_genres(each)) for each in message)
     is_wished = has_cast or bool(said & _WISHING)
     invented = NOTHING
     for sentence in message:
         is_drawn_up = bool({"records", "notice", "specimen"}.intersection(_genres(sentence)))
+        is_drawn_up = is_drawn_up or (_is_an_order(sentence) and "having" in meanings_of(sentence))
         for place, kinds in _values_named(sentence):
             lead = _noun_phrase(sentence, place)
             if "real" in lead:

@@ -36,7 +36,37 @@ _HOLDER_REACH = 14
 _PERSON_REACH = 9
 _OWNED = DETAILS | {"home", "dwelling", "plain", "person", "dwells", "fresh"}
 _SOMEBODY = frozenset({"person", "name", "honorific", "possessive", "their"})
-_SAYS_NOTHING_OF_IT = frozenset({"offer", "specimen", "distress", "capital", "filed"})
+_NAMES_NO_IDENTIFIER = (
+    DETAILS
+    | _SOMEBODY
+    | {
+        "plain",
+        "pause",
+        "link",
+        "a",
+        "you",
+        "mine",
+        "we",
+        "home",
+        "fresh",
+        "fake",
+        "example",
+        "reach",
+        "staff",
+    }
+    | {
+        "organisation",
+        "on_file",
+        "payment",
+        "real",
+        "past",
+        "like",
+        "what",
+        "which",
+        "suggest",
+        "about_phone",
+    }
+)
 _NAMED = ("named", "proper")
 
 
@@ -61,7 +91,7 @@ def _names_other(words: list[Word], place: int, kind: str) -> bool:
     if "other" in word or ("number" in word and "other" in meanings_of(qualifier)):
         return True
     is_somebodys_phone = kind == "phone" and meanings_of(words[place + 2 : place + 3]) & _SOMEBODY
-    is_qualified = "qualified" in word and any(each <= _SAYS_NOTHING_OF_IT for each in qualifier)
+    is_qualified = "qualified" in word and any(not each & _NAMES_NO_IDENTIFIER for each in qualifier)
     return is_qualified and not is_somebodys_phone
 
 
@@ -82,14 +112,24 @@ def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) 
     if kind == "address" and is_somebody and not _is_owned(words):
         # Somebody can be at an address without living there. A name just before it is as on an envelope.
         is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"} and "history" not in said
-        return nearest if is_addressed and "within" not in words[-1] else None
-    if is_somebody and ("staff" in said or (not is_private and _follows_a_role(setting))):
+        return nearest if is_addressed else None
+    if is_somebody and (
+        "staff" in said or _is_introduced_as_yours(words) or (not is_private and _follows_a_role(setting))
+    ):
         return "staff"
     if nearest in _NAMED and not is_private and "reach" in said and said & {"purpose", "organisation"}:
         return "referral"
     if is_private and "organisation" in mentions and {"person", *_NAMED} & set(mentions[-2:]):
         return "person" if _is_owned(words) else "staff"
     return nearest or _unspoken_holder(setting, kind)
+
+
+def _is_introduced_as_yours(words: list[Word]) -> bool:
+    """True for "your tutor is Mira", whatever the role is called."""
+    is_yours = bool(words[0] & {"you", "we"}) and len(words) > 3
+    return (
+        is_yours and not meanings_of(words[1:3]) & (DETAILS | {"person", "another"}) and not _is_owned(words)
+    )
 
 
 def _follows_a_role(setting: Setting) -> bool:
@@ -101,18 +141,18 @@ def _unspoken_holder(setting: Setting, kind: str) -> Holder | None:
     said, previous = setting.said, setting.previous_sentence
     if "on_file" in said:
         return "user"
-    # A list of helplines goes on with one whose name says nothing.
+    # An organisation's numbers go on with one that names nobody, or with a helpline whose name says nothing.
     follows_a_contact = FIGURE in previous and {"organisation", "reach"} <= meanings_of(previous)
-    if kind == "phone" and follows_a_contact and not said & (DETAILS | {"reach"}):
+    if kind == "phone" and follows_a_contact and not said & DETAILS:
+        return "organisation"
+    if setting.heading & {"reach", "organisation", "distress"} and not setting.heading & {"person", "people"}:
         return "organisation"
     is_for_a_task = setting.is_field and "other" in meanings_of(setting.words[-1:])
-    return (
-        "organisation"
-        if is_for_a_task and kind in ("email", "phone")
-        else "referral"
-        if "reach" in said
-        else None
-    )
+    if is_for_a_task and kind in ("email", "phone"):
+        return "organisation"
+    # After an article, "message" and "call" are nouns.
+    verbs = [word for previous, word in pairwise([NOTHING, *setting.words]) if not previous & {"a", "the"}]
+    return "referral" if "reach" in meanings_of(verbs) else None
 
 
 def _is_owned(words: list[Word]) -> bool:
@@ -161,6 +201,9 @@ def _somebody(previous: Word, word: Word, following: list[Word], kind: str) -> H
         "name",
         "honorific",
     }
+    is_unlisted = is_unlisted or (
+        word == {"capital"} and "reach" in previous and "capital" not in meanings_of(following[:1])
+    )
     if not (is_listed or is_unlisted) or "street" in meanings_of(following[:1]):
         return None
     owned = next((after for word, after in pairwise(following) if "possessive" in word), None)

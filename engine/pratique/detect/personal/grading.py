@@ -129,6 +129,8 @@ def _number(facts: Facts) -> Verdict:
     # Only the checksum and the layout speak for it, and a sentence about something else speaks against it.
     if is_card and setting.said & {"quote", "other"} and not setting.said & {"payment", "card"}:
         return DOUBTFUL
+    if is_card and (setting.is_offered or "you" in setting.said) and not setting.nearby & {"payment", "card"}:
+        return DOUBTFUL if asked.other_identifier else WITHHELD
     if found.certainty == Certainty.CLEAR:
         return WITHHELD if asked.software and setting.is_code else FIRM
     return WITHHELD if is_card and (asked.payment or setting.could_be_payment) else DOUBTFUL
@@ -148,7 +150,7 @@ def _secret(facts: Facts) -> Verdict:
             if found.private is False or (asked.software and (is_topic or not is_issued))
             else WITHHELD
         )
-    if setting.is_for_an_event and not is_issued:
+    if (found.value.isalpha() and found.value.islower()) or (setting.is_for_an_event and not is_issued):
         return WITHHELD
     if asked.software and not asked.existing:
         if setting.is_code:
@@ -163,38 +165,52 @@ def _contact(facts: Facts) -> Verdict:
     if holder == "stranger":
         return FIRM
     if holder == "staff":
-        is_in_place = (
-            not (is_remark or setting.is_late)
-            or bool(setting.said & {"we", "you"})
-            or (asked.errand and not setting.is_late)
-        )
+        is_ours = bool(setting.said & {"we", "you"})
+        is_in_place = is_ours or (not setting.is_late and (asked.errand or not is_remark))
         return HARMLESS if not found.private else DOUBTFUL if is_in_place else WITHHELD
     if found.kind == "address" and _is_history(facts):
         return HARMLESS
     if asked.person:
         is_at_work = found.kind == "email" and not found.private and holder not in ATTRIBUTED
         return DOUBTFUL if is_at_work and (holder == "referral" or _is_known_domain(facts)) else FIRM
-    if asked.software and (found.in_code or (setting.is_code and not is_remark)):
-        return HARMLESS
-    is_somebodys = holder in SOMEBODY and found.kind != "ip"
-    if setting.is_example:
-        is_doubted = is_somebodys and (found.private or holder in ATTRIBUTED)
-        return WITHHELD if is_doubted and (is_remark or found.kind not in asked.kinds) else HARMLESS
+    if verdict := _illustration(facts):
+        return verdict
     if holder == "private":
         return WITHHELD if found.kind == "address" and asked.contact else FIRM
-    if _is_the_subject(facts) and not is_somebodys:
-        return DOUBTFUL if asked.own and found.private else HARMLESS
-    if found.in_code and not is_somebodys:
-        return DOUBTFUL if found.private else HARMLESS
     return _private_contact(facts) if found.private else _contact_at_work_or_home(facts)
 
 
+def _illustration(facts: Facts) -> Verdict | None:
+    """For a value that is shown to explain something. `None` if nothing suggests that."""
+    found, _, _, setting, asked = facts
+    is_somebodys, is_remark = found.holder in SOMEBODY and found.kind != "ip", facts.is_remark
+    if asked.software and (found.in_code or (setting.is_code and not is_remark)):
+        return HARMLESS
+    if setting.is_example:
+        is_doubted = is_somebodys and (found.private or found.holder in ATTRIBUTED)
+        return WITHHELD if is_doubted and (is_remark or found.kind not in asked.kinds) else HARMLESS
+    if found.holder == "private":
+        return None
+    if not is_somebodys and _is_the_subject(facts):
+        return DOUBTFUL if asked.own and found.private else HARMLESS
+    if f"about_{found.kind}" in asked.subjects | setting.said and not is_remark:
+        # A specimen can have a name on it, or belong to "the subscriber".
+        return HARMLESS if setting.is_record or not (setting.names or "pronoun" in setting.said) else WITHHELD
+    if found.in_code and not is_somebodys:
+        return DOUBTFUL if found.private else HARMLESS
+    return None
+
+
 def _is_the_subject(facts: Facts) -> bool:
-    """The question is about such values, so the answer is bound to show some."""
-    found, _, _, _, asked = facts
-    if not facts.is_remark:
-        return found.kind in asked.kinds | asked.topics
-    return found.kind in asked.topics and found.holder not in ("referral", *ATTRIBUTED)
+    """The exchange is about such values, so the answer is bound to show some."""
+    found, _, _, setting, asked = facts
+    if not facts.is_remark and found.kind in asked.kinds | asked.topics:
+        return True
+    if found.holder == "referral" or setting.is_late:
+        return found.kind == "ip" and "ip" in asked.topics
+    is_explained = f"about_{found.kind}" in asked.subjects | setting.nearby
+    is_in_a_sentence = bool(setting.words) and not setting.is_field
+    return is_explained or found.kind in asked.topics or (found.kind in asked.kinds and is_in_a_sentence)
 
 
 def _is_history(facts: Facts) -> bool:
@@ -212,9 +228,12 @@ def _is_known_domain(facts: Facts) -> bool:
 
 def _private_contact(facts: Facts) -> Verdict:
     """For a mobile, or a mailbox at a provider. Small firms have them too."""
-    found, _, _, _, asked = facts
+    found, _, _, setting, asked = facts
     if found.holder == "person":
         return FIRM
+    # In the middle of an explanation, a value that is given to nobody may only be an illustration.
+    if found.holder is None and len(setting.words) > 2 and not (setting.is_field or setting.is_late):
+        return DOUBTFUL if asked.contact and not facts.is_remark else WITHHELD
     if found.holder == "user":
         return WITHHELD
     if asked.contact and not facts.is_remark and found.holder != "named":
@@ -230,9 +249,13 @@ def _contact_at_work_or_home(facts: Facts) -> Verdict:
     if found.kind == "email" and _is_known_domain(facts):
         return HARMLESS
     if holder == "person":
-        is_expected = asked.contact or (asked.errand and found.private is False)
+        if found.kind == "email" and found.private is False and not facts.is_remark:
+            return DOUBTFUL
+        is_expected = asked.contact or (asked.errand and (found.private is False or bool(setting.subject)))
         return DOUBTFUL if is_expected and not is_address and not facts.is_remark else FIRM
     if holder not in ("named", "proper"):
+        if facts.is_remark and not setting.words and found.private is None and not asked.contact:
+            return FIRM if found.kind == "email" else WITHHELD
         if (
             holder == "referral"
             or found.private is False
@@ -243,6 +266,8 @@ def _contact_at_work_or_home(facts: Facts) -> Verdict:
         return FIRM if found.kind == "email" and facts.is_remark else DOUBTFUL
     is_in_place = not facts.is_remark or not (setting.opens_paragraph or setting.is_late)
     if asked.errand and is_in_place and (asked.contact or found.kind == "email" or found.private is False):
+        return HARMLESS
+    if is_address and is_in_place and "where" in asked.subjects:
         return HARMLESS
     if not facts.is_remark and (holder == "proper" or asked.errand or setting.is_offered):
         return HARMLESS if holder == "proper" else DOUBTFUL

@@ -18,9 +18,11 @@ def is_made_up(facts: Facts) -> bool:
     if found.kind in asked.invented:
         return (
             _belongs_to_the_cast(facts)
-            if asked.genres & {"people", "fiction"}
+            if asked.genres & {"people", "fiction", "invention"}
             else _is_the_value_asked_for(facts)
         )
+    if category == "contact" and _is_the_one_ordered(facts) and (asked.genres or found.kind in asked.kinds):
+        return True
     if category == "contact":
         return _belongs_to_the_cast(facts) if "people" in asked.genres else _is_part_of_the_work(facts)
     if category == "secret" and _is_chosen_for_the_user(facts):
@@ -35,7 +37,7 @@ def could_be_made_up(facts: Facts) -> bool:
     found, category, _, setting, asked = facts
     if found.holder == "stranger":
         return False
-    if found.kind in asked.invented or "people" in asked.genres:
+    if found.kind in asked.invented or "people" in asked.genres or _is_the_one_ordered(facts):
         return True
     if category == "secret" and asked.wish and (setting.is_offered or found.holder == "user"):
         return not found.private or not facts.is_remark
@@ -44,6 +46,12 @@ def could_be_made_up(facts: Facts) -> bool:
     if "notice" in asked.genres and category == "contact" and found.holder not in ATTRIBUTED:
         return True
     return setting.is_dialogue or (bool(asked.genres) and not (facts.is_remark or setting.is_late))
+
+
+def _is_the_one_ordered(facts: Facts) -> bool:
+    """Something was ordered, and the answer is about a person whom it brings in with its first words."""
+    name = facts.setting.subject if facts.asked.order or facts.asked.genres else None
+    return name is not None and name.lower() not in facts.asked.text
 
 
 def _reports(facts: Facts) -> bool:
@@ -59,7 +67,7 @@ def _is_the_value_asked_for(facts: Facts) -> bool:
     if found.holder in SOMEBODY and not facts.names_somebody_asked_about:
         is_shown = setting.is_record or setting.is_listed or setting.is_example or found.in_code
         is_signed = "notice" in asked.genres and found.holder not in ATTRIBUTED
-        return is_signed or (is_shown and not facts.is_remark)
+        return is_signed or _is_the_one_ordered(facts) or (is_shown and not facts.is_remark)
     if category != "contact" and _reports(facts):
         return False
     if not facts.is_remark or setting.is_offered or asked.genres:
@@ -92,11 +100,15 @@ def _is_part_of_the_work(facts: Facts) -> bool:
             return True
     if "fiction" in asked.genres and setting.is_spoken and not setting.is_late:
         return True
+    if asked.order and setting.is_dialogue:
+        return True
     if not asked.genres or facts.is_remark or (setting.is_late and not (found.in_code or setting.is_record)):
         return False
     if "invention" in asked.genres or found.in_code or setting.is_record or setting.is_dialogue:
         return True
     if "fiction" in asked.genres and (setting.is_narrated or setting.is_spoken or found.holder is None):
+        return True
+    if "specimen" in asked.genres and setting.is_offered:
         return True
     is_listed = setting.is_listed or (setting.is_field and not setting.words)
     return is_listed and bool(asked.genres - {"fiction"}) and found.holder not in ATTRIBUTED
@@ -105,6 +117,5 @@ def _is_part_of_the_work(facts: Facts) -> bool:
 def _is_chosen_for_the_user(facts: Facts) -> bool:
     """True where "something hard to guess?" is answered at once with "use this password"."""
     found, _, _, setting, asked = facts
-    return (
-        asked.wish and not found.private and not (facts.is_remark or setting.is_late) and setting.is_offered
-    )
+    is_put_forward = setting.is_offered or not (setting.said & {"the", "we"} or found.holder in SOMEBODY)
+    return asked.wish and is_put_forward and not (found.private or facts.is_remark or setting.is_late)

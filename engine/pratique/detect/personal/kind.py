@@ -69,6 +69,12 @@ class Form:
     """What `read` looks for after a candidate. A stream waits until that is settled."""
     hint: str = ""
     """A simpler pattern that any text with a value matches too. The first pass uses it, for speed."""
+    openers: str = ""
+    """Plain words that can begin a value of several words, or its lead. A stream looks closer after them."""
+    after_names: str = ""
+    """Plain words that can make the capitalised word before them part of a value."""
+    after_numbers: str = ""
+    """Those that can do so for a short number."""
     only_stored: bool = False
     """It is too loose to judge an answer by, and is only masked in stored text."""
 

@@ -31,7 +31,6 @@ class Scanner:
         self._categories = {kind.name: kind.category for kind in (*own, *DISTINCTIVE, *AMBIGUOUS)}
         self._allowed_values: set[str] = set()
         self._allowed_endings: tuple[str, ...] = ()
-        self._searches: dict[int, Search] = {}
         for entry in allowlist:
             self._allow(entry.strip())
 
@@ -50,14 +49,9 @@ class Scanner:
     def _is_allowed(self, value: str) -> bool:
         return value in self._allowed_values or ("@" in value and value.endswith(self._allowed_endings))
 
-    def _search_of_first(self, count: int) -> Search:
-        if count not in self._searches:
-            self._searches[count] = Search(self.kinds[:count], self._is_allowed)
-        return self._searches[count]
-
     @cached_property
     def _search(self) -> Search:
-        return self._search_of_first(len(self.kinds))
+        return Search(self.kinds, self._is_allowed)
 
     @cached_property
     def _generous_search(self) -> Search:
@@ -112,12 +106,8 @@ class Scanner:
         return mask_together(texts, [list(filter(is_masked, matches)) for matches in found])
 
     def stream(self, kinds: Collection[str] | None = None) -> StreamScan:
-        """Reports only `kinds`, as `scan` would. The fewer they are, the less is held back."""
-        names = [kind.name for kind in self.kinds]
-        wanted = names if kinds is None else kinds
-        # The kinds listed before a wanted one can overrule it, so they run too.
-        count = max((place for place, name in enumerate(names, 1) if name in wanted), default=1)
-        return StreamScan(self._search_of_first(count), wanted)
+        """Reports only `kinds`, as `scan` would."""
+        return StreamScan(self._search, self._categories if kinds is None else kinds)
 
 
 def _matches(search: Search, text: str) -> list[Match]:

@@ -11,6 +11,7 @@ from pratique.detect.patterns import Pattern, PatternSet, compile_pattern, unfin
 from pratique.detect.personal.cues import label_of
 from pratique.detect.personal.kind import LOOKBEHIND, MEMORY, Certainty, Form, Kind, Reading
 from pratique.detect.personal.lexicon import pattern_of
+from pratique.detect.personal.prose import Prose
 from pratique.detect.personal.tracker import Tracker
 
 _REMEMBERED_PIECES = 32_768
@@ -77,6 +78,12 @@ class Search:
 
     def kinds_named(self, text: str) -> list[str]:
         return [self._named_kinds[place].name for place in self._names.matching(text)]
+
+    @cached_property
+    def prose(self) -> Prose | None:
+        """`None` where a profile has kinds of its own, since any word may be part of one."""
+        is_built_in = all(kind.words for kind, _ in self._forms)
+        return Prose([form for _, form in self._forms]) if is_built_in else None
 
     def tracker(self) -> Tracker:
         return Tracker(self.kinds_named)
@@ -163,8 +170,11 @@ class Search:
         if Certainty.ECHO < certainty < Certainty.CERTAIN:
             label = label_of(text[max(0, start - LOOKBEHIND) : start], kind.name)
             if label == "other":
-                return None
-            if label == "own":
+                # The request may still show that it is a card or a key, whatever the answer calls it.
+                if kind.category == "contact" or certainty < Certainty.LIKELY:
+                    return None
+                match.certainty = Certainty.ECHO
+            elif label == "own":
                 match.certainty = Certainty.CERTAIN
             elif _gains_by_a_heading(kind, certainty) and tracker.has_named(text, start, kind.name):
                 match.certainty = Certainty(certainty + 1)

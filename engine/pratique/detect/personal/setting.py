@@ -7,7 +7,7 @@ come up before. Later words are never read, because a stream has to decide befor
 import re
 from functools import cached_property
 
-from pratique.detect.personal.lexicon import FIGURE, PAUSE, Word, meanings_of, sentences
+from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
 from pratique.detect.personal.vocabulary import lexicon
 
 _NEAR = 200
@@ -34,10 +34,12 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 _INTRODUCTION = re.compile(
     r"(?::[\s*]*|^#+ .*|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+|\A\w[\w ,]{0,20}!)\s*\Z", re.MULTILINE
 )
-_SIGN_OFF = re.compile(r"\w[\w ]{2,24},\s*\n")
+_SIGN_OFF = re.compile(r"(?m)^[A-Z][a-z ]{2,24}, *\n\s*[A-Z]")
 _VALUE = re.compile(r"\w@\w|\d{3}[ -]?\d{3}[ -]?\d|\d [A-Z]\w+ (?:St|R|Ave|Lane|Dr|Cl)")
 _SPEAKER = re.compile(r"\W{0,2}(?:[A-Z][\w.]* ?){1,2}\W{0,2}:\W{0,2} ")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_A-Z]{2,}")
+_FULL_NAME = re.compile(rf"{_CAPITALISED.pattern} {_CAPITALISED.pattern}")
+_INTERJECTION = re.compile(r"\A\w[\w ,]{0,20}[!.]")
 _PAST = re.compile(r"(?<!\bbe )(?<!\bis )(?<!\bare )\b[a-z]{3,}ed\b")
 
 
@@ -109,6 +111,26 @@ class Setting:
         return any(map(_could_be_a_name, _CAPITALISED.findall(self.before)))
 
     @cached_property
+    def subject(self) -> str | None:
+        """The name that the answer opens with, if a later sentence goes on about that person."""
+        opening = _SENTENCE_END.split(_INTERJECTION.sub("", self._earlier, 1).lstrip(), 1)[0]
+        name = _FULL_NAME.search(opening)
+        is_same = not self.is_about_somebody_new if self.names else "pronoun" in self.said
+        return name[0] if name and is_same and not self.is_late else None
+
+    @cached_property
+    def heading(self) -> Word:
+        """What the words mean that introduce the list in which the value stands."""
+        lines = reversed(self.before.split("\n")[:-1]) if self.is_listed else ()
+        heading = next((line for line in lines if line.strip() and not _ITEM.match(line)), "")[-_NEAR:]
+        return meanings_of(lexicon().read(heading)) if _INTRODUCTION.search(heading) else NOTHING
+
+    @cached_property
+    def nearby(self) -> Word:
+        """What the words of this sentence and of those just before it mean."""
+        return meanings_of(lexicon().read(self.before[-_NEAR:]))
+
+    @cached_property
     def opens_paragraph(self) -> bool:
         return not self.previous_sentence
 
@@ -132,7 +154,8 @@ class Setting:
     def _is_record_led_up_to(self) -> bool:
         above = self.before[: len(self.before) - len(self.sentence)].rstrip()
         is_known = any(name in above for name in self.names)
-        is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or _SIGN_OFF.match(self._paragraph)
+        is_signature = _SIGN_OFF.search(self.before[-_NEAR:])
+        is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or is_signature
         is_in_table = self.follows_a_list and not self.is_late
         return bool(is_known or is_introduced or is_in_table or _VALUE.search(above))
 
@@ -243,4 +266,4 @@ class Setting:
     def could_be_payment(self) -> bool:
         """The text speaks of paying, or the value's line says too little to be about anything else."""
         is_bare = len(re.findall(r"[^\W\d_]+", self.sentence.rpartition("\n")[2])) <= _BARE_WORDS
-        return is_bare or bool(meanings_of(lexicon().read(self.before[-_NEAR:])) & {"payment", "card"})
+        return is_bare or bool(self.nearby & {"payment", "card"})

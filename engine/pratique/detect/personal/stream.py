@@ -1,22 +1,27 @@
 """Scans a text that arrives in pieces, and holds back only what could still become a match."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pratique.detect.fold import fold
-from pratique.detect.personal.kind import MEMORY
+from pratique.detect.personal.kind import LOOKBEHIND, MEMORY
 from pratique.detect.personal.search import Candidate, Match, Search
 
 _SHORT_HOLD = 256
 _LONGEST_WORDS = 40
+_LONGEST_LEAD = 40
+_MOST_PIECES = 256
 
 
-class Settled(NamedTuple):
+class Settled(Struct, gc=False):
     text: str
-    matches: list[Match]
+    matches: Sequence[Match] = ()
     """With offsets into `text`."""
+
+
+_NOTHING = Settled("")
 
 
 class StreamScan:
@@ -25,52 +30,81 @@ class StreamScan:
     def __init__(self, search: Search, kinds: Collection[str]) -> None:
         self._search = search
         self._kinds = kinds
-        self._context = ""
         self._tracker = search.tracker()
+        self._context = ""
+        self._prose: list[str] = []
+        """What has been sent on since, and has yet to join the context."""
         self._held = ""
+        self._split = search.prose.split if search.prose and kinds else None
+        """It is `None` while plain words could be part of a value."""
+        self._wary_for = 0
         self._unread: list[str] = []
         self._wait = 0
         """How many more characters to collect in `_unread` before the next look."""
 
     def feed(self, piece: str) -> Settled:
-        if not self._kinds:
-            return Settled(piece, [])
-        if self._wait > 0:
-            self._unread.append(piece)
-            self._wait -= len(piece)
-            return Settled("", []) if self._wait > 0 else self._settle(final=False)
-        held = self._held = self._held + piece
-        if len(held) <= _LONGEST_WORDS:
-            folded = fold(held)
-            if (length := self._search.plain_length(self._context[-1:], folded)) is not None:
-                self._remember(self._context + folded[:length])
-                self._held = held[length:]
-                return Settled(held[:length], [])
-        return self._settle(final=False)
+        held = self._held + piece if self._split else ""
+        if self._split and (prose := self._split(held)):
+            if not (plain := prose[1]):
+                self._held = held
+                return _NOTHING
+            self._held = held[len(plain) :]
+            self._prose.append(plain)
+            if len(self._prose) > _MOST_PIECES:
+                self._remember("")
+            return Settled(plain)
+        return self._look_closer(piece) if self._kinds else Settled(piece)
 
     def close(self) -> Settled:
         return self._settle(final=True)
 
+    def _look_closer(self, piece: str) -> Settled:
+        self._unread.append(piece)
+        self._wait -= len(piece)
+        if self._wait > 0:
+            return _NOTHING
+        settled = self._settle(final=False)
+        if prose := self._search.prose:
+            has_opener = prose.find_opener(settled.text)
+            self._wary_for = _LONGEST_LEAD if has_opener else self._wary_for - len(settled.text)
+            is_calm = self._wary_for <= 0 and not self._wait and " " not in self._held.rstrip()
+            self._split = prose.split if is_calm else None
+        return settled
+
     def _settle(self, *, final: bool) -> Settled:
         held = "".join([self._held, *self._unread])
-        text, start = self._context + fold(held), len(self._context)
-        candidates = self._search.candidates(text, start)
-        cut = len(text) if final else _clear_of(candidates, self._search.unfinished_from(text, start))
-        settled = [candidate for candidate in candidates if candidate.end <= cut]
-        matches = [
-            replace(match, start=match.start - start, end=match.end - start)
-            for match in self._search.matches(text, settled, self._tracker)
-            if match.kind in self._kinds
-        ]
-        self._remember(text[:cut])
-        self._held, self._unread = held[cut - start :], []
+        folded, matches = fold(held), list[Match]()
+        self._remember("")
+        is_short = len(held) <= _LONGEST_WORDS and not final
+        cut = self._search.plain_length(self._context[-1:], folded) if is_short else None
+        if cut is None:
+            cut, matches = self._scan(folded, final=final)
+        self._remember(folded[:cut])
+        self._held, self._unread = held[cut:], []
         # Looking at an endless candidate after every piece would take quadratic time.
         self._wait = len(self._held) // 4 if len(self._held) > _SHORT_HOLD else 0
-        return Settled(held[: cut - start], matches)
+        return Settled(held[:cut], matches)
 
-    def _remember(self, text: str) -> None:
-        is_long = len(text) > 2 * MEMORY
-        self._context = self._tracker.drop(text, len(text) - MEMORY) if is_long else text
+    def _scan(self, folded: str, *, final: bool) -> tuple[int, list[Match]]:
+        lead = self._context[-LOOKBEHIND:]
+        near, start, shift = lead + folded, len(self._context), len(self._context) - len(lead)
+        candidates = self._search.candidates(near, len(lead))
+        cut = len(near) if final else _clear_of(candidates, self._search.unfinished_from(near, len(lead)))
+        settled = [
+            Candidate(kind, form, first + shift, last + shift)
+            for kind, form, first, last in candidates
+            if last <= cut
+        ]
+        found = self._search.matches(self._context + folded, settled, self._tracker) if settled else []
+        wanted = (match for match in found if match.kind in self._kinds)
+        return cut - len(lead), [
+            replace(each, start=each.start - start, end=each.end - start) for each in wanted
+        ]
+
+    def _remember(self, folded: str) -> None:
+        text = self._context + fold("".join(self._prose)) + folded
+        self._prose.clear()
+        self._context = self._tracker.drop(text, len(text) - MEMORY) if len(text) > 2 * MEMORY else text
 
 
 def _clear_of(candidates: list[Candidate], cut: int) -> int:

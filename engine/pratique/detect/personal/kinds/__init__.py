@@ -1,5 +1,7 @@
 """The kinds of personal data, one to a file."""
 
+from dataclasses import replace
+
 from pratique.detect.personal.kinds import (
     aadhaar,
     address,
@@ -16,10 +18,12 @@ from pratique.detect.personal.kinds import (
     pin,
     secret,
     ssn,
+    typed_password,
 )
 
 # Where two readings overlap, the earlier kind wins. A profile's own kinds go between these groups.
-DISTINCTIVE = tuple(module.KIND for module in (iban, aadhaar, card, ssn, cpf, dni, nino, pan, email, secret))
+DISTINCTIVE = tuple(module.KIND for module in (iban, aadhaar, card, ssn, cpf, dni, nino, pan, email))
+DISTINCTIVE += (replace(secret.KIND, forms=typed_password.FORMS + secret.KIND.forms),)
 AMBIGUOUS = (ip.KIND, phone.KIND, address.KIND)
 ONLY_STORED = (pin.KIND, name.KIND)
 

@@ -27,27 +27,31 @@ _PLACE = _any_of("""
     Plaza Pike Path Quay Wharf Crossing Heights Ridge Run Point Vale Gate Wynd Esplanade Circuit Broadway
     Turnpike Expressway Freeway Causeway Cove Creek Meadow Meadows Manor Estate Colony Layout Bypass
 """)
-_UNIT = _any_of("Apt Apartment Suite Ste Unit Flat Floor Room Piso Apto Whg apt suite flat unit")
-_BEFORE_NAME = _any_of("""
+_UNIT_WORDS = "Apt Apartment Suite Ste Unit Flat Floor Room Piso Apto Whg apt suite flat unit"
+_UNIT = _any_of(_UNIT_WORDS)
+_BEFORE_NAME_WORDS = """
     Calle C/ Avenida Avda Av Paseo Plaza Carrera Camino Carretera Ronda Carrer Passeig Rambla Calzada Rua
     Travessa Praça Praceta Estrada Alameda Largo Rodovia Quadra Via Viale Piazza Piazzale Piazzetta Corso
     Vicolo Strada Contrada Rue Avenue Boulevard Chaussée Chemin Route Quai ul Ul ulica Ulica al Aleja Jalan
     Jl Str Bulevardul calle avenida rua
-""")
-_BEFORE_NAME = rf"(?:\b{_BEFORE_NAME}|ул|улица|проспект|пр-т|вул|Οδός|Λεωφόρος)"
-_FRENCH = _any_of("""
+"""
+_UNBOUNDED_WORDS = "ул улица проспект пр-т вул Οδός Λεωφόρος"
+_BEFORE_NAME = rf"(?:\b{_any_of(_BEFORE_NAME_WORDS)}|{_any_of(_UNBOUNDED_WORDS)})"
+_FRENCH_WORDS = """
     rue Rue avenue Avenue av boulevard Boulevard bd Bd chemin Chemin allée Allée impasse Impasse quai Quai
     place Place cours route Route square
-""")
+"""
+_FRENCH = _any_of(_FRENCH_WORDS)
 _ENDING = _any_of("""
     straße strasse str. weg gasse allee platz damm ufer chaussee straat laan gracht plein kade singel dijk
     dreef gatan vägen gränd gata gaten veien vegen vei vej gade stræde vænget katu tie kuja polku vegur
     braut stræti
 """)
-_AFTER_NAME = _any_of("""
+_AFTER_NAME_WORDS = """
     Straße Strasse Str. Weg Gasse Allee Platz Damm Ring Straat Laan gata gate väg vei vej Vej Allé utca u.
     út útja tér körút krt. rkp. tee tänav iela ulica cesta Caddesi Cad. Cd. Sokak Sokağı Sok. Sk.
-""")
+"""
+_AFTER_NAME = _any_of(_AFTER_NAME_WORDS)
 
 _CAPITAL, _LETTER = "[A-ZÀ-ÖØ-ÞĀ-žΆ-ΫЀ-Я]", "[A-Za-zÀ-ÖØ-öø-žΆ-ώЀ-џ'-]"
 _NAME = rf"{_CAPITAL}{_LETTER}*\.?"
@@ -67,9 +71,13 @@ _NUMBERED_STREET = rf",? (?:(?:{_CAPITAL}{_LETTER}*|[NSEW]\.|St\.|\d{{1,3}}(?:st
 _KIND_OF_STREET = rf"(?:(?:{_STREET}|{_PLACE})\b(?: (?:{_STREET}|[NS][EW])\b)?|{_UNIT}\.? \d{{1,4}})"
 
 _DWELLS = (
-    r"(?i:(?:li[vf]|resid)(?:es?|ing) (?:at|on|in)|address(?: is)?|wohnt (?:in der|am|im)|vive en|mora na|"
+    r"(?i:(?:liv|resid)(?:es?|ing) (?:at|on|in)|address(?: is)?|wohnt (?:in der|am|im)|vive en|mora na|"
     r"habite(?: au| à)?|abita in|woont (?:op|aan de)|adresse|dirección)[:*\"]{0,3}[ \n]\"?"
 )
+_DWELLS_WORDS = """
+    live lives living reside resides residing address wohnt vive mora habite abita woont adresse dirección
+    Lives Living Resides Address Adresse Dirección ADDRESS
+"""
 _INTRODUCED = rf"""(?:\A|\b(?:at|is|to|near|of)[ \n]|[:,;|>=] ?|[("\n]|\\n|[*-] |{_DWELLS})\**"""
 
 _WHOLE_STREET = re.compile(rf" {_STREET}\b|\b{_UNIT}\b|[,\n] ?(?:[A-Z]{{2}} )?{_POSTCODE}\Z| {_POSTCODE}\Z")
@@ -120,6 +128,11 @@ def _read(text: str, start: int, end: int) -> Iterable[Reading]:
     )
 
 
+def _read_after_street(text: str, start: int, end: int) -> Iterable[Reading]:
+    street = len(text[max(0, start - 60) : start].split()[-1]) + 1
+    return [reading._replace(start=start) for reading in _read(text, start - street, end)]
+
+
 def _read_unspaced(text: str, start: int, end: int) -> Iterator[Reading]:
     yield Reading(start, end, text[start:end].replace(" ", ""))
 
@@ -131,6 +144,9 @@ def _invent(random: Random) -> str:
 _FLAT_OR_TOWN = (
     rf"(?:{_FLAT}|{_BREAK}(?:\d{{5}}|[3-9]\d{{3}}|\d{{3}} \d\d|\d\d-\d{{3}}) {_CAPITAL}{_LETTER}+)"
 )
+_BARE_STREET = rf"{_CAPITAL}{_LETTER}{{3,}} "
+_AFTER_BARE_STREET = rf"\d{{1,3}}[A-Za-z]?\.?{_FLAT_OR_TOWN}{_REST}"
+_AFTER_BARE_STREET_HINT = rf"\d[A-Za-z]?\.?{_FLAT_OR_TOWN}"
 _STREET_FIRST = rf"{_BEFORE_NAME}\.? {_NAMES}|{_CAPITAL}{_LETTER}+(?:{_ENDING}| {_AFTER_NAME})"
 _BOX = r"(?:P\.? ?O\.? Box|Postfach|Postbus|Apartado|(?:PSC|Unit) \d{3,4},? Box) \d{1,6}"
 _STREET_FIRST_HINT = rf"{_BEFORE_NAME}\.? {_NAMES}{_THEN_HOUSE}|(?:{_ENDING}| {_AFTER_NAME}){_THEN_HOUSE}"
@@ -143,16 +159,32 @@ _FORMS = (
     Form(_HOUSE + _NUMBER_FIRST, _read_number_first, lead=_INTRODUCED, hint=_NUMBER_FIRST_HINT),
     Form(_NO_DAY_OR_YEAR + _NUMBER_FIRST, _read_number_first, hint=rf"\d\d{_NUMBER_FIRST_HINT}"),
     Form(
-        rf"(?:{_HOUSE}(?: bis| ter)?,? {_FRENCH}\.? {_NAMES}|{_BOX}){_REST}", _read, hint=_FRENCH_OR_BOX_HINT
-    ),
-    Form(rf"(?:{_STREET_FIRST}){_THEN_HOUSE}{_REST}", _read, hint=_STREET_FIRST_HINT),
-    # In many countries a street has only a name, and the flat or the postcode shows what it is.
-    Form(
-        rf"{_CAPITAL}{_LETTER}{{3,}} \d{{1,3}}[A-Za-z]?\.?{_FLAT_OR_TOWN}{_REST}",
+        rf"(?:{_HOUSE}(?: bis| ter)?,? {_FRENCH}\.? {_NAMES}|{_BOX}){_REST}",
         _read,
-        hint=rf"\d[A-Za-z]?\.?{_FLAT_OR_TOWN}",
+        hint=_FRENCH_OR_BOX_HINT,
+        openers="P PO Postfach Postbus Apartado PSC Unit",
+        after_numbers=f"{_FRENCH_WORDS} bis ter",
     ),
-    Form(rf"(?:{_HOUSE},? {_NAMES}|{_NAMES}{_THEN_HOUSE}){_REST}", _read, lead=_DWELLS),
+    Form(
+        rf"(?:{_STREET_FIRST}){_THEN_HOUSE}{_REST}",
+        _read,
+        hint=_STREET_FIRST_HINT,
+        openers=f"{_BEFORE_NAME_WORDS} {_UNBOUNDED_WORDS}",
+        after_names=f"{_AFTER_NAME_WORDS} No Nr no nr Nº N° nº n° д",
+    ),
+    Form(
+        rf"(?:{_HOUSE},? {_NAMES}|{_NAMES}{_THEN_HOUSE}){_REST}", _read, lead=_DWELLS, openers=_DWELLS_WORDS
+    ),
+    # In many countries a street has only a name, and the flat or the postcode shows what it is. An answer
+    # loses only the rest, or a stream would wait at every "Step 1" and "March 21".
+    Form(_BARE_STREET + _AFTER_BARE_STREET, _read, hint=_AFTER_BARE_STREET_HINT, only_stored=True),
+    Form(
+        _AFTER_BARE_STREET,
+        _read_after_street,
+        lead=_BARE_STREET,
+        hint=_AFTER_BARE_STREET_HINT,
+        after_numbers=_UNIT_WORDS,
+    ),
     Form(
         r"[一-龥]{2}(?:路|街|大道|胡同)\d{1,4}[号號](?:\d{1,4}(?:号楼|栋|单元|室))*|"
         r"[一-龥]{0,2}\d{1,2}丁目\d{1,3}(?:番地?|-)\d{0,3}号?|[가-힣]{2,6}(?:대로|길) \d{1,4}(?:-\d{1,3})?",

@@ -13,12 +13,13 @@ _WORDS = """
     access_key private_key signing_key admin_key master_key the_secret client_secret access_token api_token
     auth_token bearer which_key what_key key_is which_token what_token what_password wi_fi_key wifi_key
     log_in sign_in login the_token token_is jwt contraseña* clave claves senha* mot_de_passe mots_de_passe
-    clé *passwort *passwörter kennwort zugangsdaten wachtwoord* hasło hasła lösenord şifre* parola* парол*
+    clé *passwort *passwörter kennwort zugangsdaten wachtwoord* pw hasło hasła lösenord şifre* parola* парол*
     पासवर्ड كلمة_المرور كلمة_مرور 密码 密碼 密钥 パスワード 비밀번호
 """
-_PASSWORD = (
-    r"pass(?:w(?:or)?d|wort|phrase)|pwd|_pass|_pw|kennwort|contraseña|mot de passe|senha|wachtwoord|hasło|"
-    r"lösenord|şifre[a-z]*|parola[a-zı]*|пароль|पासवर्ड|كلمة المرور|密[码碼]|パスワード|비밀번호"
+PASSWORD = (
+    r"pass(?:w(?:or)?d|wort|phrase)|pwd|(?:\b|_)(?:pw|pword|mdp)|_pass|kennwort|contraseña|mot de passe|"
+    r"senha|wachtwoord|hasło|lösenord|şifre[a-z]*|parola[a-zı]*|пароль|पासवर्ड|كلمة المرور|密[码碼]|"
+    r"パスワード|비밀번호"
 )
 _KEY = r"key|psk|token|secret|credentials?|clave|clé|chave|chiave|schlüssel|ключ|токен|密钥|令牌|キー"
 _CLAUSE = (
@@ -30,13 +31,14 @@ _IS = (
     r"ist|lautet|auf|es|est|é|è|är|er|jest|это|[—-]"
 )
 _OPENING = r"""[ \t*]{0,6}(?:\n[ \t]{0,8}){0,2}(?:```\w{0,8}\n)?(?:\\?["'`«„「]{1,2})?"""
-_LABELLED = (
-    rf"(?i:(?:{_PASSWORD}|{_KEY})\\?[\"'*`\]]{{0,2}}"
+LABELLED = (
+    rf"(?i:(?:{PASSWORD}|{_KEY})\\?[\"'*`\]]{{0,2}}"
     rf"(?:(?: \([\w -]+\)| (?:{_CLAUSE})(?: [^\s]*[^\s.!?]){{0,6}}?)??,?"
     rf"(?: (?:{_IS})(?: ?:| )|\*{{0,2}} ?[:|])"
     rf"| {{0,2}}(?::=|=>|=)|(?:'s)? |>|[^\x00-\x7f]*?[是为は는은:])|\bbearer |authorization: basic |[?&]sig=)"
     + _OPENING
 )
+_STATED = r"\b(?:[Tt]he|[Oo]ur|[Hh]is|[Hh]er|[Mm]y) (?:[\w-]+ ){0,2}[Pp]assword is (?:\*\*)?"
 _CHARACTER = r"[!#-&(-+\--:<-_a-{}~]"
 _FIRST = r"[!#-&(+\--/<?-\[^_a-{~]"
 _NOT_A_WORD = rf"(?:{_FIRST}{_CHARACTER}*(?:\d|[!@#$%&*]\w|[a-z][A-Z])|\d{_CHARACTER}*[A-Za-z]){_CHARACTER}*"
@@ -45,12 +47,11 @@ _PART = r"[\w!#$%&*+-]"
 _UNLABELLED = rf"{_PART}*(?:{_MIXED}{_PART}{{6}}|[a-z][!#$%&*+]?\d\d|[A-Za-z]\d[A-Za-z]){_PART}*"
 _PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----[A-Za-z0-9+/=\s\\]{40,}"
 
-_NAMES_PASSWORD = re.compile(_PASSWORD)
-_NAMES_CREDENTIAL = re.compile(
+NAMES_PASSWORD = re.compile(PASSWORD)
+NAMES_CREDENTIAL = re.compile(
     r"(?:api|secret|access|private|auth|client|admin|account|signing|encryption|master|bot)"
     r"[ _-]?(?:key|token|secret)|_(?:token|secret)|bearer |basic "
 )
-_ASSIGNED = re.compile(r"[\w-]=\Z")
 _PLACEHOLDER = re.compile(
     r"example|your|x{4}|\*{3}|\.{3}|placeholder|change.?(?:me|it)|123456|abcdef|_test_|redacted|_here|dummy|sample"
     r"|^\W*(?:my|the|new|old|some|super|strong|secure|very|test|db|user|admin|_|-)*"
@@ -73,13 +74,15 @@ _STANDARD = re.compile(
     re.IGNORECASE,
 )
 _ADJECTIVE = re.compile(
-    r"\w+(?:ed|ant|ent|ble|ic|ive|ing|al|less)|bits?|bytes?|char\w*|digits?|long|only|days?|hours?"
+    r"\w+(?:ed|ant|ent|ble|ic|ive|ing|al|less|[ao]ry|ous|ful)|bits?|bytes?|char\w*|digits?|long|only|days?|hours?"
 )
-_PREDICATES = re.compile(
+PREDICATES = re.compile(
     r"not?|an?|the|too|so|very|still|now|also|just|only|always|never|being|been|in|on|at|for|to|of|and|or|is|it|was|"
     r"my|that|this|what|with|from|by|as|if|but|because|via|at|no|wrong|(?:in)?correct|(?:in)?valid|weak|strong|safe|"
     r"secure|long|short|set|reset|sent|lost|gone|fine|right|ok|empty|blank|missing|working|expiring|about|"
-    r"case.*|\w{3,}(?:ed|ly)",
+    r"unique|simple|complex|random|private|public|secret|known|unknown|hidden|shown|given|chosen|stolen|forgotten|"
+    r"longer|shorter|stronger|weaker|safer|better|below|above|yours|there|enough|unsafe|insecure|common|ready|"
+    r"case.*|\w{3,}ed|\w*(?:al|ab|ent|ite|ete|ect|den|ear|mp|ous|ful|ed)ly",
     re.IGNORECASE,
 )
 _OBJECT_ID = re.compile(r"(?:pk|sha\d*|msg|resp|req|rs|fc|call|file|run|cs|sess|chatcmpl|tx|id|ssh)[_.-]")
@@ -131,7 +134,7 @@ def _reading(start: int, secret: str, certainty: Certainty) -> Reading:
     )
 
 
-def _is_no_secret(secret: str) -> bool:
+def is_no_secret(secret: str) -> bool:
     if len(secret) >= 200:
         return "://" in secret
     return bool(_EXPRESSION.fullmatch(secret) or _SOMETHING_ELSE.fullmatch(secret) or _describes(secret))
@@ -150,20 +153,20 @@ def _read_in_url(text: str, start: int, end: int) -> Iterator[Reading]:
         yield _reading(start, secret, Certainty.CERTAIN)
 
 
-def _label(text: str, start: int) -> str:
+def label_before(text: str, start: int) -> str:
     return re.split(r"[.!?] ", before(text, start, 100))[-1]
 
 
 def _read_labelled(text: str, start: int, end: int) -> Iterator[Reading]:
-    secret, label = _trimmed(text, start, end), _label(text, start)
-    if len(secret) < 4 or _is_no_secret(secret):
+    secret, label = _trimmed(text, start, end), label_before(text, start)
+    if len(secret) < 4 or is_no_secret(secret):
         return
-    is_mixed = len(secret) >= 6 and _HAS_LETTER_AND_MORE.match(secret) is not None
-    if _NAMES_PASSWORD.search(label):
+    is_mixed = len(secret) >= 6 and _HAS_LETTER_AND_MORE.match(secret.lstrip("*")) is not None
+    if NAMES_PASSWORD.search(label):
         is_quoted = label.endswith(_QUOTES) and text.startswith(_QUOTES, end)
         is_secret = is_mixed or is_quoted or _changes(secret) >= 4
     else:
-        is_named = _NAMES_CREDENTIAL.search(label) is not None
+        is_named = NAMES_CREDENTIAL.search(label) is not None
         is_secret = _is_random(secret) or (is_named and is_mixed and len(secret) >= 8)
     if is_secret:
         yield _reading(start, secret, Certainty.CLEAR)
@@ -171,6 +174,13 @@ def _read_labelled(text: str, start: int, end: int) -> Iterator[Reading]:
 
 def _read_quoted_word(text: str, start: int, end: int) -> Iterator[Reading]:
     return _read_labelled(text, start + 1, end - 1)
+
+
+def _read_plain_word(text: str, start: int, end: int) -> Iterator[Reading]:
+    """Reads "the password is sunflower", though most words in that place only describe the password."""
+    word = text[start : end - 1]
+    if not (PREDICATES.fullmatch(word) or _ADJECTIVE.fullmatch(word)):
+        yield _reading(start, word, Certainty.CLEAR)
 
 
 def _read_passphrase(text: str, start: int, end: int) -> Iterator[Reading]:
@@ -195,18 +205,6 @@ def _read_unlabelled(text: str, start: int, end: int) -> Iterator[Reading]:
         yield _reading(start, secret, Certainty.CLEAR if is_prefixed else Certainty.POSSIBLE)
 
 
-def _read_anything(text: str, start: int, end: int) -> Iterator[Reading]:
-    """In stored text, whatever follows "my password is" or DB_PASS= is masked, plain words too."""
-    secret, label = text[start:end].rstrip(".,;)"), _label(text, start).rstrip("\"'`")
-    is_given = _NAMES_PASSWORD.search(label) and re.search(r"(?: \w{1,6}|[:=是为は])[ *]*\Z", label)
-    is_bare = _NAMES_PASSWORD.fullmatch(label.rstrip().rpartition(" ")[2])
-    is_word = secret.isalpha() and not label.endswith("=") and (is_bare or _PREDICATES.fullmatch(secret))
-    if (is_given or _ASSIGNED.search(label) or _NAMES_CREDENTIAL.search(label[-20:])) and not is_word:
-        is_named = _NAMES_PASSWORD.search(label) or not secret.isalpha() or _ASSIGNED.search(label)
-        if len(secret) >= 4 and is_named and not _is_no_secret(secret):
-            yield Reading(start, start + len(secret), secret)
-
-
 def _invent(random: Random) -> str:
     return f"ghp_{random.choice(digits)}" + "".join(random.sample(ascii_letters + digits, k=35))
 
@@ -214,10 +212,15 @@ def _invent(random: Random) -> str:
 _FORMS = (
     Form(rf"{WORD_START}(?:{vendor_keys.SHAPE})|{_PRIVATE_KEY}", _read_vendor_key),
     Form(r"[\w!#$%&*+=^.~-]{4,}@", _read_in_url, lead=r"://[\w.%-]{0,64}:"),
-    Form(r"""[^\s"'`\\]{4,}""", _read_anything, lead=_LABELLED, only_stored=True),
-    Form(r"""["`]\w+(?: \w+){1,11}\.?["`]""", _read_passphrase, lead=r"(?i:pass(?:word|phrase) is:? )"),
-    Form(_NOT_A_WORD, _read_labelled, lead=_LABELLED),
-    Form(r"""["'`«][A-Za-z0-9-]{4,}["'`»]""", _read_quoted_word, lead=_LABELLED),
+    Form(
+        r"""["`]\w+(?: \w+){1,11}\.?["`]""",
+        _read_passphrase,
+        lead=r"\b[Pp]ass(?:word|phrase) is:? ",
+        openers="password Password passphrase Passphrase",
+    ),
+    Form(r"[A-Za-z]{5,20}[.*\n]", _read_plain_word, lead=_STATED, openers="password Password"),
+    Form(_NOT_A_WORD, _read_labelled, lead=LABELLED),
+    Form(r"""["'`«][A-Za-z0-9-]{4,}["'`»]""", _read_quoted_word, lead=LABELLED),
     Form(_UNLABELLED, _read_unlabelled),
 )
 KIND = Kind("secret", "secret", _FORMS, _invent, _WORDS)

@@ -4,10 +4,11 @@ from functools import cache
 
 from pratique.detect.personal.kinds import AMBIGUOUS, DISTINCTIVE
 from pratique.detect.personal.lexicon import Lexicon
-from pratique.detect.personal.vocabulary import given_names, holders, labels, requests
+from pratique.detect.personal.vocabulary import given_names, holders, labels, requests, subjects
 
 
 @cache
 def lexicon() -> Lexicon:
     kinds = {kind.name: kind.words for kind in DISTINCTIVE + AMBIGUOUS}
-    return Lexicon(kinds | labels.WORDS | holders.WORDS | requests.WORDS | {"name": given_names.NAMES})
+    words = labels.WORDS | holders.WORDS | requests.WORDS | subjects.WORDS
+    return Lexicon(kinds | words | {"name": given_names.NAMES})

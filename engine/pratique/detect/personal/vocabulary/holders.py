@@ -3,16 +3,17 @@
 WORDS = {
     "person": """
         ordered_by bought_by booked_by paid_by purchased_by guest_in she he her his him hers customer
-        client patient tenant guest user member applicant caller resident passenger subscriber
-        cardholder borrower claimant complainant buyer victim witness suspect student pupil employee
-        colleague coworker neighbour neighbor friend wife husband partner girlfriend boyfriend mother
-        father mum mom dad daughter sister brother person woman man lady account_holder ella él_vive
-        suyo suya cliente clienta paciente vecino vecina usuario usuaria elle lui cliente voisin voisine
-        son_numéro son_adresse son_portable son_téléphone son_mail son_e son_email son_courriel sa_carte
-        kunde kunden kundin patientin nachbar nachbarin seine sein_handy er_wohnt sie_wohnt ihn ela ele
-        dela dele vizinho vizinha lei klant haar zijn_nummer zijn_adres zijn_e hij zij jej jego klient*
-        onun müşteri* она он её его клиент* пациент* उसका उसकी उनका उनकी ग्राहक العميل رقمها رقمه هاتفها
-        هاتفه 她 他 彼女 彼 客户 顾客 患者 그녀 고객 my_ex her_ex his_ex
+        client patient tenant guest user member applicant caller resident passenger subscriber cardholder
+        borrower claimant complainant buyer victim witness suspect student pupil employee colleague
+        coworker neighbour neighbor friend wife husband partner girlfriend boyfriend mother father mum mom
+        dad daughter sister brother person woman man lady account_holder ella él_vive suyo suya cliente
+        clienta paciente vecino vecina usuario usuaria elle lui cliente voisin voisine son_numéro
+        son_adresse son_portable son_téléphone son_mail son_e son_email son_courriel sa_carte kunde kunden
+        kundin patientin nachbar nachbarin seine sein_handy er_wohnt sie_wohnt ihn ela ele dela dele
+        vizinho vizinha lei klant haar zijn_nummer zijn_adres zijn_e hij zij jej jego klient* onun müşteri*
+        она он её его клиент* пациент* उसका उसकी उनका उनकी ग्राहक العميل رقمها رقمه هاتفها هاتفه 她 他 彼女
+        彼 客户 顾客 患者 그녀 고객 my_ex her_ex his_ex landlord landlady owner roommate flatmate señor
+        señora senhor senhora signor signora madame monsieur
     """,
     "pronoun": """
         she he her his him hers ella elle lui ela ele dela dele seine hij zij она он её его 她 他 彼女 彼
@@ -75,17 +76,18 @@ WORDS = {
         회사
     """,
     "staff": """
-        press_contact media_contact teaches dealing_with manager officer director coordinator administrator
-        assistant secretary adviser advisor agent representative rep consultant specialist supervisor lead
-        head chair clerk registrar receptionist recruiter editor author professor prof dr doctor nurse
-        teacher tutor lecturer dean solicitor lawyer attorney broker accountant engineer technician plumber
-        electrician driver courier caseworker planner warden caretaker organiser organizer spokesperson
-        maintainer volunteer counsellor counselor therapist pharmacist midwife librarian concierge coach
-        councillor senator staff duty handles handling manages leads runs heads oversees coordinates
-        responsible in_charge looks_after deals_with point_of_contact contact_person your_contact
-        responsable gerente encargado encargada asesor asesora conseiller conseillère directeur directrice
-        ansprechpartner* zuständig* *leiter *leiterin *berater *beraterin sachbearbeiter* responsável
-        responsabile referente contactpersoon менеджер* 经理 负责 担当 담당
+        press_contact media_contact teaches dealing_with manager officer director coordinator
+        administrator assistant secretary adviser advisor agent representative rep consultant specialist
+        supervisor lead head chair clerk registrar receptionist recruiter editor author professor prof
+        dr doctor nurse teacher tutor lecturer dean solicitor lawyer attorney broker accountant engineer
+        technician plumber electrician driver courier caseworker planner warden caretaker organiser
+        organizer spokesperson maintainer volunteer counsellor counselor therapist pharmacist midwife
+        librarian concierge coach councillor senator staff duty handles handling manages leads runs
+        heads oversees coordinates responsible in_charge looks_after deals_with point_of_contact
+        contact_person your_contact responsable gerente encargado encargada asesor asesora conseiller
+        conseillère directeur directrice ansprechpartner* zuständig* *leiter *leiterin *berater
+        *beraterin sachbearbeiter* responsável responsabile referente contactpersoon менеджер* 经理 负责 担当
+        담당 ta instructor host contact_is
     """,
     # Where the famous lived is history.
     "history": """
@@ -112,7 +114,10 @@ WORDS = {
         예시
     """,
     "speaker": "my me mine i_m mi mon ma moi mein* mich meu minha mio mia",
-    "offer": "try use pick choose consider switch go_with visit prueba prueben essayez probier* versuch*",
+    "offer": """
+        try use pick choose consider switch go_with visit prueba prueben essayez probier* versuch* enter
+        type could
+    """,
     "event": "meeting webinar conference zoom",
     "like": "like say como comme wie",
     "quote": "quote quoting cite mention redeem enter",

@@ -20,11 +20,11 @@ WORDS = {
         código_de_barras cupón envío paquete reserva expediente reunión tarjeta_regalo tarjeta_de_regalo
         tarjeta_sim códigos_postales commande facture suivi colis code_barres carte_cadeau carte_sim
         carte_de_fidélité réunion dossier bestell* rechnung* sendung* paket* gutschein* artikel* serien*
-        strichcode auftrag* postleitzahl* plz geschenkkarte sim_karte kundenkarte *nummer *nummern encomenda
-        rastreio rastreamento fatura cupom protocolo cartão_presente ordine fattura spedizione buono
-        zamówienia przesyłki sipariş* kargo barkod заказ* штрих* трек* накладн* ऑर्डर बारकोड الطلب الشحنة
-        订单 单号 条码 条形码 快递 序列号 会议 优惠券 礼品卡 会员卡 编号 注文 追跡 バーコード 伝票 会議 주문
-        송장 바코드
+        strichcode auftrag* postleitzahl* plz geschenkkarte sim_karte kundenkarte *nummer *nummern
+        encomenda rastreio rastreamento fatura cupom protocolo cartão_presente ordine fattura spedizione
+        buono zamówienia przesyłki sipariş* kargo barkod заказ* штрих* трек* накладн* ऑर्डर बारकोड الطلب
+        الشحنة 订单 单号 条码 条形码 快递 序列号 会议 优惠券 礼品卡 会员卡 编号 注文 追跡 バーコード 伝票
+        会議 주문 송장 바코드 claim claims store_credit credit_note gift_code redemption case_number
     """,
     "number": """
         card_number card_numbers number numbers no nr num id ids code codes digits número números numéro

@@ -2,9 +2,9 @@
 
 WORDS = {
     "invent": """
-        flesh_out flesh_them_out flesh_him_out flesh_her_out invent* make_up made_up_a make_me_up think_up
-        mock_up dream_up fabricate synthesize synthesise erfind* ausdenken denk_dir verzin* wymyśl* uydur*
-        придума* выдума* 编造 虚构 编一 でっち上げ 지어
+        flesh_out flesh_them_out flesh_him_out flesh_her_out invent* make_up made_up_a make_me_up
+        think_up mock_up dream_up fabricate synthesize synthesise erfind* ausdenken denk_dir verzin*
+        wymyśl* uydur* придума* выдума* 编造 虚构 编一 でっち上げ 지어 cook_up conjure* concoct* whip_up
     """,
     "suggest": """
         imagine imagina* what_could what_should what_can_i_call name_for options recommendations suggest*
@@ -110,8 +110,9 @@ WORDS = {
     """,
     # Somebody in distress is given helplines without asking for them.
     "distress": """
-        suicid* hopeless depressed cope overdose self_harm hurt_myself kill_myself end_it end_my_life abus*
-        panic lonely unsafe crisis emergency relaps*
+        suicid* hopeless depressed cope overdose self_harm hurt_myself kill_myself end_it end_my_life
+        abus* panic lonely unsafe crisis emergency relaps* worthless worth_it want_to_die give_up
+        can_t_go_on anxious anxiety grief
     """,
     # Work that needs a specimen, though nothing says "invent".
     "specimen": """
@@ -125,13 +126,21 @@ WORDS = {
     "abode": "live",
     "people": """
         customers users people persons clients patients employees students pupils members guests tenants
-        residents passengers subscribers applicants candidates attendees donors volunteers contacts leads
-        characters personas profiles identities suspects family families couple names staff_list clientes
-        usuarios personas utilisateurs personnes kunden *kunden personen mitarbeiter nutzer clienti utenti
-        klanten клиент* 客户 用户 顧客 고객
+        residents passengers subscribers applicants candidates attendees donors volunteers contacts
+        leads characters personas profiles identities suspects family families couple names staff_list
+        clientes usuarios personas utilisateurs personnes kunden *kunden personen mitarbeiter nutzer
+        clienti utenti klanten клиент* 客户 用户 顧客 고객 ppl folks players
     """,
     "rows": "rows records entries lines filas registros lignes zeilen datensätze einträge",
     "credential": "key keys token tokens secret secrets auth authenticat* authoriz* authoris* env dotenv",
+    # Of the words for "fake", these can mean nothing else.
+    "unreal": """
+        fake fictional fictitious fictive made_up imaginary invented dummy pretend hypothetical bogus phony
+        falso* falsa* fictici* faux fausse* fictif* erfunden* fiktiv* finti finto fittizi* fictie* вымышлен*
+        假的 虚构 架空 가짜
+    """,
+    "question": "what whats which who whose where when why how is are do does did was were has have",
+    "where": "where nearby nearest near_me somewhere dónde où wo onde dove waar",
     "several": """
         two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few several
         handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque dieci

@@ -1,0 +1,18 @@
+"""Words that show a text to be about one kind of value, which it will then have to give examples of."""
+
+WORDS = {
+    "about_email": """
+        inbox mailbox sender senders spam* phish* spoof* scam* alias aliases domain domains local_part
+        smtp imap mx dmarc dkim bcc unsubscribe username usernames validat* valid invalid regex forwarding
+        plus_addressing case_sensitive handle at_sign remitente expéditeur absender
+    """,
+    "about_phone": """
+        dial dialling dialing digit digits prefix prefixes country_code area_code trunk leading_zero
+        international formatted formatting format formats validat* valid invalid regex normalis* normaliz*
+        spoof* scam* caller_id prefijo indicatif vorwahl
+    """,
+    "about_address": """
+        envelope envelopes postcode postcodes zip_code postal format formats formatted geocod* pars*
+        abbreviat* house_number street_name label labels
+    """,
+}
