@@ -67,7 +67,9 @@ def finals(rig):
 
 
 def kept_texts(rig):
-    return [json.loads(item.text.body) for item in items_of(rig.ledger) if getattr(item, "text", None)]
+    return [
+        json.loads(text.body) for item in items_of(rig.ledger) for text in getattr(item, "texts", {}).values()
+    ]
 
 
 def mount_config_map(folder, name, files):

@@ -13,16 +13,18 @@ from pratique_cli.demo.clusters.programs import programs
 from tests.cluster.stage import eventually
 
 # PostgreSQL refuses to run as root, which CI is.
-AS_A_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+_A_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
+AS_A_USER = _A_USER if os.geteuid() == 0 else []
 _numbers = count()
 
 
 @contextmanager
-def postgres(folder, fsync="off"):
-    """Gives a function that makes an empty database and returns its URL."""
+def postgres(folder, fsync="off", inside=()):
+    """Gives a function that makes an empty database and returns its URL. `inside` enters a namespace."""
     binaries, port = programs("postgresql"), free_port()
     setup = [binaries / "initdb", "-D", folder, "-U", "pratique", "--auth=trust", "--no-sync", "-E", "UTF8"]
-    subprocess.run([*AS_A_USER, *setup], check=True, capture_output=True)
+    setup += ["--wal-segsize=1"] if inside else []
+    subprocess.run([*inside, *(_A_USER if inside else AS_A_USER), *setup], check=True, capture_output=True)
     options = ["-p", str(port), "-h", "127.0.0.1", "-k", "", "-c", f"fsync={fsync}"]
     server_url = f"postgresql://pratique@127.0.0.1:{port}"
 
@@ -32,7 +34,7 @@ def postgres(folder, fsync="off"):
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server_url}/{name}"
 
-    command = [*AS_A_USER, binaries / "postgres", "-D", folder, *options]
+    command = [*inside, *(_A_USER if inside else AS_A_USER), binaries / "postgres", "-D", folder, *options]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
             is_ready = [binaries / "pg_isready", "-q", "-d", server_url]

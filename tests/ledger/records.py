@@ -5,6 +5,7 @@ from itertools import count
 from pratique.interaction import Message
 from pratique.ledger.chain import forge
 from pratique.ledger.storage import rows
+from pratique.ledger.verify.export import items_of, to_lines
 from pratique.records import ProbationRequested, ProfileSet, RevisionSet, Signed
 from pratique.records.answers import Exchange
 from tests.gate.chain import APPROVERS, RISK, answer_of, declared, leak
@@ -62,6 +63,10 @@ def forge_onto(ledger, record, model=MODEL):
     with ledger.reading(model) as (connection, head):
         link = forge(model, head.seq + 1, head.at_us, head.hash, record)
         rows.move_head(connection, rows.extend(connection, head, [link], [])._replace(lasting_seq=link.seq))
+
+
+def exported(ledger, **options):
+    return b"".join(to_lines(items_of(ledger, **options))).splitlines(keepends=True)
 
 
 def sql(ledger, statement):

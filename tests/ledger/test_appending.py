@@ -1,4 +1,5 @@
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,12 +11,15 @@ from pratique.ledger.book import Ledger, UnknownModel
 from pratique.ledger.keys import LedgerKey
 from pratique.ledger.service.messages import Batch
 from pratique.ledger.verify.export import items_of, to_lines
+from pratique.ledger.verify.sources import verify_source
 from pratique.ledger.verify.verifier import verify
 from pratique.records import (
     Answer,
     AuditResult,
     Decision,
+    GateState,
     Hold,
+    Ingress,
     ProbationRequested,
     ProfileSet,
     RevisionSet,
@@ -118,6 +122,25 @@ def test_a_restart_reads_only_what_follows_the_snapshot(ledger, reopen, monkeypa
     monkeypatch.setattr(fold_cache, "entry_of", read.append)
     reopen().standing(MODEL)
     assert len(read) == 7
+
+
+def test_with_no_snapshot_the_gate_reads_recent_traffic_and_keeps_its_counts(
+    ledger, reopen, where, monkeypatch
+):
+    monkeypatch.setattr(fold_cache, "RECENT", 100)
+    begin(ledger)
+    ledger.append(MODEL, [answers(1, stream="pod", number=n + 1)[0] for n in range(600) if n != 300])
+    ledger.append(MODEL, [Ingress(stream="pod", seen=600, pending=0), *answers(60)])
+    upgraded, now = reopen(), time.time()
+    before, after = (each.current_reading(MODEL, now) for each in (ledger, upgraded))
+    assert (after.totals, after.assessment.lost_records) == (before.totals, 1)
+    assert after.assessment.answers < 200
+    trip(upgraded)
+    [state] = upgraded.entries(MODEL, [GateState])
+    assert state.record.passed_over > 400
+    assert ledger.current_reading(MODEL, now) == upgraded.current_reading(MODEL, now)
+    [chain] = verify_source(where).chains
+    assert (chain.fault, chain.decisions_replayed) == (None, 1)
 
 
 def test_a_forged_snapshot_lifts_nothing(ledger, reopen, monkeypatch):

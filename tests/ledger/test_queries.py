@@ -6,7 +6,7 @@ from scipy import stats
 from pratique.ledger.queries import TraceQuery
 from pratique.ledger.queries.regression import compare
 from pratique.ledger.queries.traces import find_traces
-from pratique.ledger.storage import segments
+from pratique.ledger.storage import index, search, segments
 from pratique.records import Judgement, Measured
 from pratique.records.measurements import Finding, Measurement
 from tests.gate.chain import leak
@@ -17,8 +17,16 @@ def judged(scores, **fields):
     return [Judgement(answer="a", judge="judge", score=score, **fields) for score in scores]
 
 
-@pytest.mark.parametrize("sealed_after", [1000, 24])
-def test_paging_through_any_filter_gives_what_a_plain_scan_gives(ledger, monkeypatch, sealed_after):
+@pytest.mark.parametrize(("sealed_after", "key_bytes"), [(1000, 3), (24, 3), (24, 1)])
+def test_paging_through_any_filter_gives_what_a_plain_scan_gives(
+    ledger, monkeypatch, sealed_after, key_bytes
+):
+    """With keys of one byte, and few sets of labels, the index is often wrong."""
+    monkeypatch.setattr(index, "KEY_BYTES", key_bytes)
+    monkeypatch.setattr(index, "_ANY", 255 if key_bytes == 3 else 4)
+    monkeypatch.setattr(index, "_keys_of", index._keys_of.__wrapped__)
+    monkeypatch.setattr(segments, "FRAME", 5)
+    monkeypatch.setattr(search, "REACH", 9)
     monkeypatch.setattr(segments, "RECORDS", sealed_after)
     chance, rows = random.Random(1), []
     begin(ledger, at=0)

@@ -14,7 +14,7 @@ from pratique.ledger import retention
 from pratique.ledger.book import Ledger
 from pratique.ledger.keys import LedgerKey
 from pratique.ledger.service.messages import Batch
-from pratique.ledger.storage import database
+from pratique.ledger.storage import database, postgres_reserve
 from pratique.ledger.verify.sources import verify_source
 from pratique.records import Answer, Hold
 from pratique_cli.demo import cast
@@ -22,6 +22,7 @@ from pratique_cli.demo.clusters.network import free_port
 from pratique_cli.demo.model import DemoModel
 from tests.cluster.stage import eventually, serve
 from tests.gate.chain import START, leak
+from tests.ledger.postgres import postgres
 from tests.ledger.receivers import receiver
 from tests.ledger.records import MODEL, answers, begin, exchange, readmit, sql
 
@@ -60,10 +61,10 @@ def test_a_batch_that_does_not_fit_is_still_counted_by_the_gate(tmp_path):
 
 
 @contextmanager
-def small_volume(folder):
-    """A real 8 MiB file system, mounted for one waiting process. Gives its path as seen from here."""
+def small_volume(folder, mib=8):
+    """A real small file system, mounted for one waiting process. Gives its path as seen from here."""
     folder.mkdir()
-    script = 'mount -t tmpfs -o size=8m small "$0" && echo && exec cat'
+    script = f'mount -t tmpfs -o size={mib}m small "$0" && echo && exec cat'
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, folder]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline()
@@ -73,7 +74,7 @@ def small_volume(folder):
 
 def fill_up(path):
     with suppress(OSError):
-        path.write_bytes(bytes(8 * MIB))
+        path.write_bytes(bytes(80 * MIB))
 
 
 def fill_with_traffic(folder):
@@ -112,6 +113,30 @@ def test_a_ledger_that_fills_its_own_volume_still_trips_readmits_and_counts_what
             [*inside, sys.executable, "-c", program, tmp_path / "volume"], capture_output=True, text=True
         )
     assert done.returncode == 0, done.stderr
+
+
+def test_on_a_full_postgresql_disk_the_gate_trips_and_recording_resumes_with_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(postgres_reserve, "RESERVE_MIB", 8)
+    with (
+        small_volume(tmp_path / "volume", 80) as (volume, inside),
+        postgres(tmp_path / "volume/data", inside=inside) as new_database,
+        Ledger.open(where := new_database(), key=LedgerKey.generate()) as ledger,
+    ):
+        begin(ledger)
+        ledger.space.renew_reserve()
+        fill_up(volume / "ballast")
+        for number in range(1, 4):
+            ledger.ingest(MODEL, Batch(stream="pod", number=number, records=answers(100)))
+        ledger.ingest(MODEL, Batch(stream="pod", number=4, records=answers(100, **leak())))
+        ledger.space.renew_reserve()
+        assert (ledger.standing(MODEL).phase, ledger.room().keeping) == ("Quarantined", "decisions")
+        readmit(ledger)
+        (volume / "ballast").unlink()
+        ledger.space.renew_reserve()
+        ledger.ingest(MODEL, Batch(stream="pod", number=5, records=answers(7, revision="r2")))
+        [chain] = verify_source(where).chains
+        kept = sum(entry.record.lane == "production" for entry in ledger.entries(MODEL, [Answer]))
+    assert (chain.fault, chain.dropped, kept) == (None, {"Answer": 400}, 7)
 
 
 def test_when_something_else_fills_the_volume_people_are_told_and_a_quarantine_is_still_stored(tmp_path):

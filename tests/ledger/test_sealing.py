@@ -1,5 +1,6 @@
 """Older records in compressed segments: nothing that a reader sees may depend on where a record is."""
 
+import json
 import random
 
 import pytest
@@ -7,18 +8,18 @@ import zstandard
 from sqlalchemy import text
 
 from pratique.ledger import retention
-from pratique.ledger.chain import Garbled
+from pratique.ledger.chain import TRAFFIC, Garbled
 from pratique.ledger.checkpoints import Checkpoint
 from pratique.ledger.queries import TraceQuery
 from pratique.ledger.queries.traces import find_traces
 from pratique.ledger.retention import DAY
-from pratique.ledger.storage import rows, segments
+from pratique.ledger.storage import segments
 from pratique.ledger.verify.export import ExpiredMeanwhile, from_lines, items_of, to_lines
 from pratique.ledger.verify.sources import import_source, verify_source
 from pratique.ledger.verify.verifier import verify
-from pratique.records import Answer, BaselineRequested, Decision
-from tests.gate.chain import START
-from tests.ledger.records import MODEL, answers, begin, sql, trip, whole_life
+from pratique.records import Answer, BaselineRequested, Decision, Entry, ProfileSet, RevisionSet
+from tests.gate.chain import APPROVERS, START
+from tests.ledger.records import MODEL, answers, begin, exported, readmit, sql, trip, whole_life
 
 
 @pytest.fixture(autouse=True)
@@ -51,12 +52,32 @@ def test_any_range_and_any_time_read_back_what_was_written(ledger, reopen, where
     assert verify_source(where).intact
 
 
-def test_a_segment_is_json_lines_in_zstandard(ledger):
-    first = next(entry for entry in fill(ledger) if isinstance(entry.record, Answer))
-    lines = zstandard.decompress(sql(ledger, "SELECT body FROM segments ORDER BY last LIMIT 1")).splitlines()
-    assert lines[0].startswith(
-        b'{"at_us":%d,"record":{"kind":"Answer","id":"%s"' % (START * 10**6, first.record.id.encode())
-    )
+def test_a_segment_is_json_lines_in_zstandard_frames_whose_dictionary_is_the_first(ledger, monkeypatch):
+    monkeypatch.setattr(segments, "RECORDS", 100)
+    monkeypatch.setattr(segments, "FRAME", 10)
+    begin(ledger, at=START)
+    written = [entry for _ in range(30) for entry in ledger.append(MODEL, answers(7), at=START)]
+    assert sql(ledger, "SELECT count(*) FROM records WHERE kind = 'Answer'") < 10
+    assert sql(ledger, "SELECT count(*) FROM segments") == 2
+    body = sql(ledger, "SELECT body FROM segments ORDER BY last LIMIT 1")
+    dictionary = zstandard.ZstdCompressionDict(zstandard.decompress(body))
+    lines = zstandard.ZstdDecompressor(dictionary).stream_reader(body, read_across_frames=True).read()
+    assert [json.loads(line)["record"]["id"] for line in lines.splitlines()[:100]] == [
+        entry.record.id for entry in written[:100]
+    ]
+
+
+def test_a_segment_that_grows_while_it_is_read_gives_what_it_held(ledger, monkeypatch):
+    monkeypatch.setattr(segments, "FRAME", 2)
+    begin(ledger)
+    for count in (16, 4):
+        ledger.append(MODEL, answers(count))
+    with ledger.reading(MODEL) as (connection, head):
+        found = segments.next_after(connection, head.id, head.seq - 1)
+    ledger.append(MODEL, answers(4))
+    with ledger.reading(MODEL) as (connection, _):
+        assert segments.next_after(connection, head.id, head.seq - 1).last == head.seq + 4
+        assert segments.links_of(connection, found, MODEL)[-1].hash == head.hash
 
 
 @pytest.mark.parametrize(
@@ -67,7 +88,7 @@ def test_a_segment_is_json_lines_in_zstandard(ledger):
             "altered",
         ),
         (lambda body: zstandard.compress(zstandard.decompress(body).partition(b"\n")[2]), "altered"),
-        (lambda body: body[:-9] + bytes(9), "cannot be read"),
+        (lambda body: bytes(9) + body[9:], "cannot be read"),
         (None, "record 4 is missing"),
     ],
 )
@@ -120,7 +141,7 @@ def test_expired_records_leave_nothing_and_the_rest_still_verifies(ledger, reope
     export.write_bytes(b"".join(to_lines(items_of(ledger))))
     import_source(str(export), str(tmp_path / "copy.db"))
     [chain] = verify_source(str(tmp_path / "copy.db"), pins=[early]).chains
-    assert (chain.fault, chain.expired) == (None, sum(isinstance(entry.record, Answer) for entry in written))
+    assert (chain.fault, chain.expired) == (None, sum(isinstance(entry.record, TRAFFIC) for entry in written))
 
 
 @pytest.fixture
@@ -128,9 +149,9 @@ def expired(ledger):
     """An export from before and one from after all traffic expired, with a checkpoint from in between."""
     whole_life(ledger, at=START)
     ledger.append(MODEL, answers(20, revision="r2"), at=START)
-    seen, before = ledger.status(MODEL).checkpoint, list(to_lines(items_of(ledger, with_text=False)))
+    seen, before = ledger.status(MODEL).checkpoint, exported(ledger, with_text=False)
     retention.apply_retention(ledger, MODEL, START + 191 * DAY)
-    return before, list(to_lines(items_of(ledger))), seen
+    return before, exported(ledger), seen
 
 
 def test_no_lasting_record_can_hide_in_the_gap_that_expiry_leaves(expired):
@@ -153,6 +174,38 @@ def test_a_checkpoint_still_binds_the_decisions_once_its_own_record_has_expired(
     assert "not the one that the given checkpoint signed" in verify(from_lines(lines), pins=[other]).faults[0]
 
 
+def trip_after_expiry(ledger):
+    begin(ledger, at=START)
+    for day in range(0, 200, 10):
+        ledger.append(MODEL, answers(5), at=START + day * DAY)
+    retention.apply_retention(ledger, MODEL, START + 205 * DAY)
+    trip(ledger, at=START + 205 * DAY)
+    readmit(ledger, at=START + 205 * DAY)
+
+
+def test_decisions_after_an_expiry_are_replayed_from_a_stored_state(ledger, reopen, where):
+    trip_after_expiry(ledger)
+    [chain] = verify_source(where).chains
+    assert (chain.fault, chain.decisions_replayed, chain.decisions_not_replayed) == (None, 5, 0)
+    assert (chain.expired > 0, chain.signatures_checked) == (True, 1)
+    assert reopen().current_reading(MODEL, START).totals == ledger.current_reading(MODEL, START).totals
+
+
+def test_a_stored_state_cannot_bring_an_approver(ledger, where):
+    """Someone with the ledger's key writes a state whose profile is not the one on record."""
+    ledger.append(MODEL, [ProfileSet(name="bank", spec={}), RevisionSet(revision="r1")], at=START)
+    ledger.append(MODEL, answers(5), at=START)
+    retention.apply_retention(ledger, MODEL, START + 191 * DAY)
+    fold = ledger.fold(MODEL)
+    fold.step(Entry(0, START, "", ProfileSet(name="bank", spec={"readmission": {"approvers": APPROVERS}})))
+    fold.step(Entry(0, START, "", fold.rules_due))
+    ledger.append(MODEL, answers(5), at=START + 191 * DAY)
+    trip(ledger, at=START + 191 * DAY)
+    readmit(ledger, at=START + 191 * DAY)
+    assert verify_source(where, replay=False).intact
+    assert "holds the decision SignatureAccepted" in verify_source(where).faults[0]
+
+
 def test_a_decision_deleted_before_expiry_is_not_made_good_by_it(ledger, where):
     whole_life(ledger, at=START)
     sql(ledger, f"DELETE FROM records WHERE seq = {next(ledger.entries(MODEL, [Decision])).seq}")
@@ -160,7 +213,7 @@ def test_a_decision_deleted_before_expiry_is_not_made_good_by_it(ledger, where):
     assert "not of a kind that expires" in verify_source(where, replay=False).faults[0]
 
 
-@pytest.mark.parametrize("already_read", [1, 30])
+@pytest.mark.parametrize("already_read", [1, 6])
 def test_expiry_during_a_read_is_never_taken_for_damage(ledger, reopen, already_read):
     fill(ledger)
     items = items_of(ledger)
@@ -178,7 +231,6 @@ def test_the_rows_of_an_earlier_release_are_sealed_in_the_background(ledger, whe
         earlier.setattr(segments, "RECORDS", 10**9)
         written = fill(ledger)
     monkeypatch.setattr("pratique.ledger.storage.rows.PAGE", 50)
-    monkeypatch.setattr("pratique.ledger.storage.rows._PAGE", rows._PAGE.limit(50))
     written += ledger.append(MODEL, answers(1))
     assert sql(ledger, "SELECT count(*) FROM records WHERE kind = 'Answer'") > 200
     assert [entry.hash for entry in ledger.entries(MODEL)] == [entry.hash for entry in written]

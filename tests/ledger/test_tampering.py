@@ -10,7 +10,7 @@ from sqlalchemy import text
 from pratique.errors import InputError
 from pratique.ledger import retention
 from pratique.ledger.book import Ledger
-from pratique.ledger.chain import GENESIS, Garbled, digest_of, entry_of, forge
+from pratique.ledger.chain import GENESIS, Garbled, Page, digest_of, entry_of, forge
 from pratique.ledger.checkpoints import Checkpoint
 from pratique.ledger.keys import LedgerKey, installation_of
 from pratique.ledger.queries import TraceQuery
@@ -21,7 +21,7 @@ from pratique.ledger.verify.verifier import verify
 from pratique.records import Decision, Hold, ProbationRequested, Signed
 from pratique.report import ReportQuery, render
 from tests.gate.chain import HardwareKey
-from tests.ledger.records import MODEL, answers, begin, forge_onto, readmit, trip, whole_life
+from tests.ledger.records import MODEL, answers, begin, exported, forge_onto, readmit, trip, whole_life
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def original():
 
 @pytest.fixture(scope="module")
 def lines(original):
-    return list(to_lines(items_of(original)))
+    return exported(original)
 
 
 def rewritten(ledger, change, key):
@@ -46,7 +46,7 @@ def rewritten(ledger, change, key):
             head = links[-1].hash
     checkpoint = Checkpoint.sign(key, MODEL, len(links), head)
     seal = Seal(format=1, public_key=key.public, checkpoints=[checkpoint], roster_signature=None)
-    return [*(Stored(MODEL, link, None) for link in links), seal]
+    return [Stored(MODEL, Page(links)), seal]
 
 
 def test_an_untouched_export_verifies_with_its_decisions_and_its_signature(original, lines):
@@ -92,8 +92,8 @@ def test_no_byte_of_a_record_can_change_unnoticed(lines, data):
 
 def test_a_record_cannot_be_passed_off_as_expired(original):
     items = list(items_of(original, with_text=False))
-    link = items[9].link
-    items[9].link = link._replace(body=None, digest=digest_of(link.body))
+    link = items[0].page.links[9]
+    link.body, link.digest = None, digest_of(link.body)
     assert verify(items).faults == [f"{MODEL}: record 10 has been emptied"]
 
 

@@ -163,6 +163,12 @@ class Fold:
             totals=replace(self._production.totals),
         )
 
+    def resume(self, point: HistoryPoint) -> None:
+        """Takes the lifetime counts from a point of its history, if it has not read all that came before."""
+        self._production.totals = point.totals
+        for window in self._production.windows.values():
+            window.streams.resume(point.assessment.lost_records)
+
     def snapshot(self) -> bytes:
         return msgspec.msgpack.encode(self._state, enc_hook=_pack)
 

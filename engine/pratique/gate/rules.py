@@ -15,7 +15,10 @@ from pratique.records.metrics import Metric, Response
 from pratique.score.observations import GAPS
 
 GATE_VERSION = 2
-"""Raise it with any change that could give other decisions from the same records and the same rules."""
+"""Raise it with any change that could give other decisions from the same records and the same rules.
+
+So too with a change to the fold's state, since ledgers keep snapshots of that from release to release.
+"""
 BETS_AMONG_MANY_GROUPS = 3
 UNBOUNDED_SPAN = 10
 """A quantity with no worst value, such as cost, counts as at most this many times its limit."""

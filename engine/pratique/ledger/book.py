@@ -213,6 +213,18 @@ class Ledger:
         with self._lock, self.reading(model) as (connection, head):
             return self._cached_fold(connection, head).fold
 
+    def load(self, model: str) -> None:
+        """Folds a chain for the first time without the lock, so that a long one holds up no other."""
+        with self.reading(model) as (connection, head):
+            cached = CachedFold(model, self.public_key)
+            cached.catch_up(connection, head)
+        with self._lock:
+            if cached.public_key == self.public_key:
+                self._folds.setdefault(model, cached)
+
+    def is_loaded(self, model: str) -> bool:
+        return model in self._folds
+
     def keep_folds_of(self, models: Collection[str]) -> None:
         """Frees the memory of the others, which another replica now looks after."""
         with self._lock:
@@ -287,7 +299,10 @@ class Ledger:
         while True:
             with self.reading(model) as (connection, head):
                 through = head.seq if through is None else through
-                page = rows.page_of_links(connection, head.id, after, through, any_tag)
+                if any_tag is None:
+                    page = rows.page_after(connection, head, after, through).links
+                else:
+                    page = rows.tagged_after(connection, head, after, through, any_tag).links
             if not page:
                 return
             yield from page

@@ -6,12 +6,23 @@ from typing import NamedTuple
 import msgspec
 
 from pratique.errors import PratiqueError
-from pratique.records import Answer, Entry, Feedback, Fingerprinted, Ingress, Judgement, Measured, Record
+from pratique.records import (
+    Answer,
+    Entry,
+    Feedback,
+    Fingerprinted,
+    GateState,
+    Ingress,
+    Judgement,
+    Measured,
+    Record,
+)
 
 GENESIS = "0" * 64
 MICROSECONDS = 1_000_000
+DAY = 86_400
 
-TRAFFIC = (Answer, Measured, Feedback, Fingerprinted, Ingress, Judgement)
+TRAFFIC = (Answer, Measured, Feedback, Fingerprinted, Ingress, Judgement, GateState)
 """Only these records are sealed into segments, and expire. All the others are called lasting."""
 TRAFFIC_KINDS = frozenset(kind.__name__ for kind in TRAFFIC)
 
@@ -29,7 +40,7 @@ class Garbled(PratiqueError):
         """For a segment, its last record, after which reading can go on."""
 
 
-class Link(NamedTuple):
+class Link(msgspec.Struct, gc=False):
     """A record as it is stored. In format 1, one that had expired kept a `digest` in place of its `body`."""
 
     seq: int
@@ -39,6 +50,14 @@ class Link(NamedTuple):
     hash: str
     body: str | None
     digest: str | None = None
+
+
+class Page(NamedTuple):
+    """Records that were read together."""
+
+    links: list[Link]
+    is_hashed: bool = False
+    """They are from a segment, whose reading has proved each to follow from the one before."""
 
 
 def digest_of(body: str) -> str:

@@ -14,7 +14,8 @@ def erase(ledger: Ledger, model: str, erasure: Erasure) -> int:
     """Returns how many records lost their text."""
     chosen: ColumnElement[bool] = table.c.answer.in_(erasure.answers)
     if erasure.caller is not None:
-        chosen |= table.c.caller == ledger.key.conceal(erasure.caller)
+        # Format 1 kept more digits.
+        chosen |= table.c.caller.startswith(ledger.key.pseudonym(erasure.caller))
     replaced = max((entry.seq for entry in ledger.entries(model, kinds=[KeyReplaced])), default=0)
     unmatched = (table.c.seq < replaced) & (table.c.caller != "")
     with ledger.writing(model, begin=False) as writer:

@@ -15,6 +15,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from pratique.errors import InputError
 
+PSEUDONYM_DIGITS = 12
+
 
 class KeyMismatch(InputError):
     """The key at hand is not the one with which the ledger was written."""
@@ -66,6 +68,10 @@ class LedgerKey:
         keyed = self._keyed.copy()
         keyed.update(digest.encode())
         return keyed.hexdigest()
+
+    def pseudonym(self, digest: str) -> str:
+        """For a caller, a session or a prompt, of which every record has several. It is half as long."""
+        return self.conceal(digest)[:PSEUDONYM_DIGITS]
 
 
 def is_public_key(text: str) -> bool:

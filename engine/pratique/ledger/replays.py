@@ -9,7 +9,9 @@ from pratique.detect.personal import Scanner
 from pratique.gate.release.scores import scores_of
 from pratique.ledger.book import Ledger
 from pratique.ledger.chain import entry_of
-from pratique.ledger.storage import search, segments, texts
+from pratique.ledger.storage import segments, texts
+from pratique.ledger.storage.index import ANSWER, LATER
+from pratique.ledger.storage.search import Found, Search
 from pratique.profile import Profile
 from pratique.records import Answer, Entry, Measured, PromptsChosen
 from pratique.records.answers import Exchange
@@ -27,7 +29,7 @@ FIRST_PATIENCE_SECONDS = 10
 """After this long, prompts that were handed out and have no answer on record are handed out again."""
 MOST_PATIENCE_SECONDS = 160
 STRETCHES = 30
-_LABELS = ("answer", "about")
+_KINDS = {ANSWER, LATER}
 _REACH = (1000, 1000)
 
 
@@ -91,9 +93,7 @@ class Replays:
         since = self._on_record(model, order)
         with self._ledger.reading(model) as (connection, head):
             labels = [{f"order:{order.id}"}]
-            found = list(
-                search.newest_first(connection, head.id, since.seq if since else 1, head.seq, labels)
-            )
+            found = list(Search(connection, head.id).labelled(since.seq if since else 1, head.seq, labels))
         for answer in (each.record for each in found):
             if isinstance(answer, Answer) and answer.revision == order.revision and not answer.cancelled:
                 tries[answer.replay] += 1 if is_worth_retrying(order.lane, answer.status) else TRIES
@@ -137,11 +137,12 @@ class Replays:
         with self._ledger.reading(model) as (connection, head):
             kept = texts.sample_of_ids(connection, head.id, order.examples)
             examples = {each: kept.pop(each) for each in order.examples if each in kept}
+            search = Search(connection, head.id)
             found = [
-                *search.around(connection, head.id, examples, _LABELS, _REACH),
-                *search.around(connection, head.id, _within_budget(kept), _LABELS, _REACH, archived=False),
+                *search.about(examples, _KINDS, _REACH),
+                *search.about(_within_budget(kept), _KINDS, _REACH, archived=False),
             ]
-        answers: dict[str, tuple[search.Found, Answer]] = {}
+        answers: dict[str, tuple[Found, Answer]] = {}
         later: dict[str, list[Measured]] = {}
         for entry in sorted(found, key=lambda each: each.seq):
             if isinstance(entry.record, Measured):

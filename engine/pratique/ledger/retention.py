@@ -4,15 +4,13 @@ import re
 from contextlib import suppress
 
 from pratique.ledger.book import Ledger
-from pratique.ledger.chain import MICROSECONDS
+from pratique.ledger.chain import DAY, MICROSECONDS
 from pratique.ledger.storage import database, history, rows, segments, texts
 from pratique.ledger.storage.archive import Archive
 from pratique.ledger.storage.tables import texts as text_table
 from pratique.ledger.verify.export import ExpiredMeanwhile, items_of
 from pratique.ledger.verify.verifier import verify
 from pratique.records import Damaged, Expired
-
-DAY = 86_400
 
 
 def apply_retention(ledger: Ledger, model: str, now: float, archive: Archive | None = None) -> None:
@@ -44,7 +42,9 @@ def _expire_records(ledger: Ledger, model: str, through: int, now: float) -> boo
     through = max(through, done)  # Format 1 left a row for each record that had expired.
     with ledger.reading(model) as (connection, head):  # The gate must not wait for the archive.
         partly_expired = segments.straddling(connection, head.id, through)
-        fetched = {partly_expired: segments.links_of(connection, partly_expired)} if partly_expired else {}
+        fetched = (
+            {partly_expired: segments.links_of(connection, partly_expired, model)} if partly_expired else {}
+        )
     with ledger.writing(model, now) as writer, database.without_overwriting(writer.connection):
         if removed := rows.remove_traffic(writer.connection, writer.head, through, fetched):
             history.thin_out(writer.connection, writer.head.id, done, through)
@@ -73,7 +73,9 @@ def move_to_archive(ledger: Ledger, model: str, now: float, archive: Archive, af
         if oldest is None or oldest[0].last_at_us > before * MICROSECONDS:
             return after
         segment, body = oldest
-        location = archive.put(_folder(ledger, model), segment.first, segment.hash, body)
+        location = archive.put(
+            _folder(ledger, model), segment.first, segment.hash, segments.in_one_frame(segment, body)
+        )
         with ledger.writing(model) as writer:
             writer.snapshot_past(segment.last)  # So that a restart does not need the archive.
             segments.note_archived(writer.connection, segment, location)

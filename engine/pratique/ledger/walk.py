@@ -5,11 +5,22 @@ also holds the *lasting digest*, a running hash of every record that never expir
 hidden in a gap.
 """
 
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple
 
-from pratique.ledger.chain import GENESIS, TRAFFIC_KINDS, Garbled, Link, entry_of, fault_in
+from pratique.ledger.chain import (
+    GENESIS,
+    TRAFFIC_KINDS,
+    Garbled,
+    Link,
+    Page,
+    digest_of,
+    entry_of,
+    fault_in,
+    hash_of,
+)
 from pratique.records import Expired
 
 
@@ -49,7 +60,30 @@ class Walk:
         if link.kind not in TRAFFIC_KINDS:
             self.lasting = sha256(f"{self.lasting}\n{link.hash}".encode()).hexdigest()[:32]
 
-    def check(self, link: Link) -> None:
+    def follow(self, page: Page, wanted: Container[int]) -> Iterator[Link]:
+        """Checks every link. It yields each when it has, but for sound traffic that is not `wanted`."""
+        model, is_hashed = self.model, page.is_hashed
+        for link in page.links:
+            seq, prev, body = self.seq + 1, self.hash, link.body
+            if (
+                link.seq == seq
+                and link.prev == prev
+                and link.kind in TRAFFIC_KINDS
+                and body is not None
+                and (
+                    is_hashed
+                    or link.hash == hash_of(model, seq, link.at_us, link.kind, prev, digest_of(body))
+                )
+            ):
+                self.seq, self.hash = seq, link.hash
+                self._first_traffic = self._first_traffic or seq
+                if seq in wanted:
+                    yield link
+            else:
+                self._check(link)
+                yield link
+
+    def _check(self, link: Link) -> None:
         if link.seq > self.seq + 1:
             self._gaps.append(_Gap(self.seq + 1, link.seq - 1, self._first_traffic))
             self.expired += link.seq - 1 - self.seq

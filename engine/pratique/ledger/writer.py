@@ -3,13 +3,15 @@
 import secrets
 from collections import Counter
 from collections.abc import Mapping
+from operator import attrgetter
 
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from pratique.ledger import barred_revisions
-from pratique.ledger.chain import MICROSECONDS, TRAFFIC, KeptText, Link, forge
+from pratique.gate.rules import GATE_VERSION
+from pratique.ledger import barred_revisions, gate_state
+from pratique.ledger.chain import DAY, MICROSECONDS, TRAFFIC, KeptText, Link, forge
 from pratique.ledger.checkpoints import Checkpoint
 from pratique.ledger.fold_cache import CachedFold
 from pratique.ledger.keys import LedgerKey
@@ -26,6 +28,7 @@ from pratique.records import (
     Dropped,
     Entry,
     Expired,
+    GateState,
     Measured,
     ProbationRequested,
     Record,
@@ -48,6 +51,10 @@ _FIGURES = (
     "co2_g",
     "compute_intensity",
 )
+_figures, _findings = attrgetter(*_FIGURES), attrgetter("findings")
+_STAMPED = (Answer, Measured)
+STATES_KEPT = 30
+"""How many `GateState` records there are in a chain's traffic at a time."""
 
 
 class Writer:
@@ -67,9 +74,13 @@ class Writer:
         self._key = key
         self._cached = cached
         self._at_us = max(head.at_us, int(at * MICROSECONDS))
+        self._at = self._at_us / MICROSECONDS
+        self._previous_at = head.at_us / MICROSECONDS
+        cached.state_at = cached.state_at or self._at
         self._links: list[Link] = []
         self._kept: dict[int, KeptText] = {}
         self._keeping = keeping
+        self._has_traffic = False
         self._dropped = None if head.dropped is None else Counter(msgspec.json.decode(head.dropped))
         if keeping == "everything":
             self._count_dropped()
@@ -78,9 +89,12 @@ class Writer:
             # Signing on top of a broken chain would otherwise make it look whole.
             self._write(Damaged(message=cached.damage))
             cached.damage = None
+        if cached.passed_over:
+            self._note_state()
 
     def add(self, record: Record, texts: Mapping[str, Exchange]) -> None:
-        self._update_rules()
+        if self.fold.rules_due:
+            self._write(self.fold.rules_due)
         if isinstance(record, TRAFFIC):
             self._add_traffic(record, texts)
         elif isinstance(record, Control):
@@ -97,7 +111,8 @@ class Writer:
                 self._write(replace(result, text=self._keep(kept)))
         else:
             self._write(record)
-        self._update_rules()
+        if self.fold.rules_due:
+            self._write(self.fold.rules_due)
 
     def snapshot_past(self, seq: int) -> None:
         if self._cached.snapshot_seq < seq:
@@ -117,7 +132,9 @@ class Writer:
         dropped = None if self._dropped is None else msgspec.json.encode(self._dropped).decode()
         if not self.entries and dropped == self.head.dropped:
             return
-        kept = [(entry, self._kept[entry.seq]) for entry in self.entries if entry.seq in self._kept]
+        if self._has_traffic:
+            self._note_state_if_due()
+        kept = [(self.entries[seq - self.head.seq - 1], text) for seq, text in self._kept.items()]
         texts.store(self.connection, self.head.id, kept)
         head = rows.extend(self.connection, self.head, self._links, self.entries)
         signature = Checkpoint.sign(self._key, head.model, head.seq, head.hash).signature
@@ -126,24 +143,35 @@ class Writer:
         if snapshot or self._cached.is_snapshot_due:
             self._cached.snapshot(self.connection, self.head, self._key)
 
-    def _update_rules(self) -> None:
-        if self.fold.rules_due:
-            self._write(self.fold.rules_due)
+    def _note_state_if_due(self) -> None:
+        """Once old traffic has expired, replay starts from the first of these that is left."""
+        cached, profile = self._cached, self.fold.profile
+        if profile and self._keeping == "everything":
+            pause = profile.spec.evidence.record_retention_days * DAY / STATES_KEPT
+            if self._at - cached.state_at >= pause:
+                self._note_state()
+
+    def _note_state(self) -> None:
+        cached = self._cached
+        state = gate_state.packed(self.fold) if self._keeping == "everything" else None
+        self._write(GateState(version=GATE_VERSION, state=state, passed_over=cached.passed_over))
+        cached.passed_over, cached.state_at = 0, self._at
 
     def _add_traffic(self, record: Record, texts: Mapping[str, Exchange]) -> None:
-        exchange = texts.get(record.id) if isinstance(record, Answer | Measured) else None
+        self._has_traffic = True
+        exchange = texts.get(record.id) if isinstance(record, _STAMPED) else None
         is_kept = self._keeping == "everything" or _is_worth_the_room(record, self._keeping)
         if exchange and (not is_kept or self._keeping == "decisions"):
             self._drop("text")
             exchange = None
-        if isinstance(record, Answer | Measured):
+        if isinstance(record, _STAMPED):
             record = self._conceal(record, exchange)
         if is_kept:
             self._write(record)
             return
         self._drop(type(record).__name__)
         walk = self._cached.walk
-        for decision in self.fold.step(Entry(walk.seq, self._at_us / MICROSECONDS, walk.hash, record)):
+        for decision in self.fold.step(Entry(walk.seq, self._at, walk.hash, record)):
             self._count_dropped()
             self._write(decision)
 
@@ -161,16 +189,16 @@ class Writer:
     def _write(self, record: Record) -> None:
         walk = self._cached.walk
         link = forge(self.head.model, walk.seq + 1, self._at_us, walk.hash, record)
-        entry = Entry(link.seq, link.at_us / MICROSECONDS, link.hash, record)
+        entry = Entry(link.seq, self._at, link.hash, record)
         walk.advance(link)
-        previous_at = self.entries[-1].at if self.entries else self.head.at_us / MICROSECONDS
         self._links.append(link)
         self.entries.append(entry)
         decisions = self.fold.step(entry)
         if isinstance(record, Decision):
             incident = self.fold.standing.decided_on(record).incident
             barred_revisions.note(self.connection, self.head.scope, record, incident)
-        history.note_if_due(self.connection, self.head.id, entry, self.fold, previous_at)
+        history.note_if_due(self.connection, self.head.id, entry, self.fold, self._previous_at)
+        self._previous_at = self._at
         for decision in decisions:
             self._write(decision)
 
@@ -182,21 +210,19 @@ class Writer:
         return request
 
     def _conceal(self, answer: Answer | Measured, exchange: Exchange | None) -> Answer | Measured:
-        conceal, measurements = self._key.conceal, answer.measurements
-        figures = {name: float(f"{value:.7g}") for name in _FIGURES if (value := getattr(answer, name, None))}
-        return replace(
-            answer,
-            **figures,
-            caller=conceal(answer.caller),
-            prompt=conceal(answer.prompt),
-            session=answer.session and conceal(answer.session),
-            measurements=measurements and [self._with_keyed_digests(each) for each in measurements],
-            text=self._keep(exchange),
-        )
+        stored, pseudonym = replace(answer), self._key.pseudonym
+        stored.prompt = pseudonym(answer.prompt)
+        stored.caller = stored.prompt if answer.caller == answer.prompt else pseudonym(answer.caller)
+        stored.session = answer.session and pseudonym(answer.session)
+        stored.text = self._keep(exchange)
+        if answer.measurements and any(map(_findings, answer.measurements)):
+            stored.measurements = [self._with_keyed_digests(each) for each in answer.measurements]
+        for name, value in zip(_FIGURES, _figures(answer), strict=True) if isinstance(answer, Answer) else ():
+            if value:
+                setattr(stored, name, float(f"{value:.7g}"))
+        return stored
 
     def _with_keyed_digests(self, measurement: Measurement) -> Measurement:
-        if not measurement.findings:
-            return measurement
         conceal = self._key.conceal
         keyed = [replace(each, digest=each.digest and conceal(each.digest)) for each in measurement.findings]
         return replace(measurement, findings=keyed)

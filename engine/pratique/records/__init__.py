@@ -24,7 +24,7 @@ from pratique.records.measurements import ChecksDeclared, Measured
 from pratique.records.releases import CandidateFailed, CandidateReady
 from pratique.records.replays import PromptsChosen
 from pratique.records.rules import RulesSet
-from pratique.records.upkeep import Damaged, Dropped, Erased, Expired, KeyReplaced
+from pratique.records.upkeep import Damaged, Dropped, Erased, Expired, GateState, KeyReplaced
 
 __all__ = [
     "Answer",
@@ -43,6 +43,7 @@ __all__ = [
     "Expired",
     "Feedback",
     "Fingerprinted",
+    "GateState",
     "Hold",
     "Ingress",
     "Judgement",
@@ -88,6 +89,7 @@ Record = (
     | Expired
     | Damaged
     | Dropped
+    | GateState
     | KeyReplaced
 )
 

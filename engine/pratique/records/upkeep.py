@@ -27,6 +27,17 @@ class Dropped(Tagged, kw_only=True):
     """What was not kept since the last such record: records by their kind, and `text`."""
 
 
+class GateState(Tagged, kw_only=True):
+    """All that the gate knew here. Replay can start again from it, once the evidence before it has gone."""
+
+    version: int
+    """That of the gate. Another version cannot read the state."""
+    state: bytes | None
+    """`None` if there was no room for it."""
+    passed_over: int = 0
+    """Older traffic records that the gate did not read again when it was upgraded."""
+
+
 class Damaged(Tagged, kw_only=True):
     """The ledger found this chain broken. It goes on recording, and never again calls the chain intact."""
 

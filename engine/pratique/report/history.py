@@ -8,7 +8,7 @@ from sqlalchemy import select
 from pratique.gate.history_point import HistoryPoint, Totals
 from pratique.ledger.book import Ledger
 from pratique.ledger.chain import MICROSECONDS
-from pratique.ledger.storage.history import decode
+from pratique.ledger.storage import history
 from pratique.ledger.storage.tables import readings
 from pratique.records import Answer
 
@@ -23,14 +23,12 @@ def sample(ledger: Ledger, model: str, after: int, through: int, kept: Collectio
         seqs = connection.scalars(within.order_by(readings.c.seq)).all()
         chosen = {*seqs[:: len(seqs) // MOST_POINTS + 1], *seqs[-1:], *kept}
         bodies = select(readings.c.body).where(own, readings.c.seq.in_(chosen)).order_by(readings.c.seq)
-        return [decode(body) for body in connection.scalars(bodies)]
+        return [history.decode(body) for body in connection.scalars(bodies)]
 
 
 def latest(ledger: Ledger, model: str, through: int) -> HistoryPoint | None:
     with ledger.reading(model) as (connection, head):
-        earlier = select(readings.c.body).where(readings.c.chain == head.id, readings.c.seq <= through)
-        body = connection.scalar(earlier.order_by(readings.c.seq.desc()).limit(1))
-    return None if body is None else decode(body)
+        return history.latest(connection, head.id, through)
 
 
 def time_of(ledger: Ledger, model: str, seq: int) -> float | None:

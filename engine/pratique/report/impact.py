@@ -1,14 +1,11 @@
 """Counts the answers, callers and values that an incident's fault touched."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice, product
-
-from sqlalchemy import Connection
+from itertools import chain, islice
 
 from pratique.ledger.book import Ledger
-from pratique.ledger.storage import search
+from pratique.ledger.storage.search import Search
 from pratique.profile import Profile
 from pratique.profile.blocklist import KIND as BLOCKLIST
 from pratique.profile.guardrails import Guardrails
@@ -72,9 +69,11 @@ def impact_of(ledger: Ledger, model: str, episode: Episode, through: int | None,
     for entry in ledger.entries(model, [Answer, Measured], start, stop):
         count(entry.record, entry.at)
     # A format 1 trip names no codes, so those of the answers just read are looked for too.
-    codes = sorted({code for trip in episode.incident.trips for code in trip.codes} | set(impact.kinds))
+    codes = {code for trip in episode.incident.trips for code in trip.codes} | set(impact.kinds)
     with ledger.reading(model) as (connection, head):
-        further = _with_codes(connection, head.id, codes, [(episode.after, start), (stop, end)])
+        labels = {f"{kind}:{code}" for kind in ("violation", "found") for code in codes}
+        search, spans = Search(connection, head.id), [(episode.after, start), (stop, end)] if codes else []
+        further = chain.from_iterable(search.labelled(after + 1, last, [labels]) for after, last in spans)
         for found in islice(further, MOST_COUNTED):
             count(found.record, found.at)
         has_more = next(further, None) is not None
@@ -82,14 +81,6 @@ def impact_of(ledger: Ledger, model: str, episode: Episode, through: int | None,
     has_expired = any(isinstance(each, Expired) and each.through > episode.after for each in expiries)
     impact.is_partial = has_expired or has_more
     return impact
-
-
-def _with_codes(
-    connection: Connection, chain: int, codes: list[str], spans: list[tuple[int, int]]
-) -> Iterator[search.Found]:
-    for code, (after, last) in product(codes, spans):
-        labels = {f"violation:{code}", f"found:{code}"}
-        yield from search.newest_first(connection, chain, after + 1, last, [labels], code)
 
 
 def _add(impact: Impact, record: Answer | Measured, at: float, checks: set[str]) -> None:

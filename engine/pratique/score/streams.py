@@ -47,6 +47,12 @@ class Streams(Struct, omit_defaults=True):
     def give_up_on_silent(self, now: float) -> int:
         return sum(self._settle(stream, stream.lost + stream.owed) for stream in self._silent(now))
 
+    def resume(self, lost: int) -> None:
+        """Records that are on file but were not read are not lost."""
+        self.lost = lost
+        for stream in self.by_name.values():
+            stream.received, stream.lost = stream.seen, 0
+
     def overdue(self, now: float) -> int:
         return sum(stream.owed for stream in self._silent(now))
 

@@ -80,7 +80,7 @@ class Recorder:
     ) -> Call:
         fence, lane = self._gate.fence, self._settings.lane
         interaction.id = os.urandom(12).hex()
-        interaction.timestamp = time.time()
+        interaction.timestamp = round(time.time(), 3)
         guard, metered = Guard(rules, PROTOCOLS[route], interaction), self.meter.request()
         if order:
             return Call(interaction.id, None, route, guard, size, started, metered, order.lane, order.id)
@@ -139,7 +139,8 @@ class Recorder:
     async def _await_energy(self, call: Call) -> None:
         if usage := await call.metered.settled():
             for name, figure in usage._asdict().items():
-                setattr(call.guard.interaction, name, figure)
+                # A GPU's meter is good to a few per cent, and each further digit is stored for months.
+                setattr(call.guard.interaction, name, figure and float(f"{figure:.4g}"))
         self._queue(call)
 
     def _queue(self, call: Call) -> None:

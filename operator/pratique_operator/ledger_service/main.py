@@ -62,7 +62,7 @@ async def _serve(ledger: Ledger, settings: LedgerSettings) -> None:
     async with kube.connect() as cluster:
         runner = LedgerRunner(
             ledger,
-            directory=Directory(SecretAddresses(cluster, settings.namespace)),
+            directory=Directory(SecretAddresses(cluster, settings.namespace), namespace=settings.namespace),
             archive=Archive(settings.archive, settings.archive_after_days) if settings.archive else None,
             peers=_peers(ledger, settings) if is_url(settings.database) else None,
         )

@@ -53,7 +53,7 @@ class FleetCollector(Collector):
             model = head.model.split("/", 1)
             if not self._ledger.has_key:
                 gauges["ledger_intact"].add_metric(model, 0)
-            if head.model not in own:
+            if head.model not in own or not self._ledger.is_loaded(head.model):
                 continue
             records.add_metric(model, head.seq)
             for name, labels, value in _samples(self._ledger.status(head.model)):

@@ -131,9 +131,8 @@ def resolution(place: Place, opened: Notice, standing: Standing) -> Notice:
     return replace(opened, event=event, severity="info", resolved=True, message=message, command=command)
 
 
-def about_room(room: Room, file: str | None) -> list[Notice]:
+def about_room(room: Room, command: str) -> list[Notice]:
     """The matters that a short room opens. They concern the whole ledger."""
-    command = f"df -h {quote(file)}" if file else "kubectl edit pvc pratique-ledger -n pratique-system"
     filling = Notice(event="DiskFilling", key="DiskFilling", model="", message=str(room), command=command)
     full = replace(filling, event="DiskFull", key="DiskFull", severity="critical")
     return [filling] if room.keeping == "everything" else [filling, full]

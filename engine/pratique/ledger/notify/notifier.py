@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
+from shlex import quote
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -36,6 +37,8 @@ class Directory:
     look_up: Callable[[str], Awaitable[Audience]]
     only_model: str | None = None
     """For `pratique serve`, whose one audience goes by its model's name."""
+    namespace: str = ""
+    """Pratique's own, in a cluster."""
 
     @classmethod
     def of_one(cls, model: str, audience: Audience) -> "Directory":
@@ -83,21 +86,34 @@ class Notifier:
 
     def review_room(self, models: Collection[str]) -> None:
         """Every audience hears once of the ledger's room, however many models it has."""
-        if (room := self._ledger.room()) is None:
-            return
-        audiences = {self._audiences.get(model, "") for model in models} - {""}
-        still_open = {notice.key: notice for notice in notices.about_room(room, self._file)}
+        room, audiences = self._ledger.room(), {self._audiences.get(model, "") for model in models} - {""}
+        still_open = {each.key: each for each in notices.about_room(room, self._to_enlarge)} if room else {}
         with database.transaction(self._ledger.engine) as connection:
             known = outbox.open_matters(connection, "")
             for key, (audience, opened) in known.items():
-                if (room.is_ample or opened.key not in still_open) and outbox.forget(connection, "", key):
-                    changes = {"event": "DiskHasRoom", "severity": "info", "message": str(room)}
+                is_over = (
+                    room.is_ample or opened.key not in still_open
+                    if room
+                    else self._ledger.space.holds_reserve()
+                )
+                if is_over and outbox.forget(connection, "", key):
+                    message = str(room or "The ledger's database has room again.")
+                    changes = {"event": "DiskHasRoom", "severity": "info", "message": message}
                     outbox.post(connection, audience, replace(opened, resolved=True, **changes))
-            for audience in audiences if room.is_short else ():
+            for audience in audiences if room and room.is_short else ():
                 for notice in still_open.values():
                     key = f"{notice.key}/{audience}"
                     if key not in known and outbox.remember(connection, "", key, Matter(audience, notice)):
                         outbox.post(connection, audience, notice)
+
+    @property
+    def _to_enlarge(self) -> str:
+        """The next command when room is short."""
+        if self._file:
+            return f"df -h {quote(self._file)}"
+        if self._ledger.engine.name == "sqlite":
+            return f"kubectl edit pvc pratique-ledger -n {self._directory.namespace}"
+        return f"psql -c '\\l+' {quote(self._ledger.engine.url.database or '')}"
 
     async def deliver(self, tasks: Supervisor) -> bool:
         """Starts on what is due, and returns whether there was any. A slow address holds up no other."""

@@ -8,7 +8,7 @@ from statistics import fmean, variance
 from pratique.ledger.book import Ledger
 from pratique.ledger.queries import Grouping, Nothing, ScoreGroup
 from pratique.ledger.queries.traces import JUDGE_SCORES
-from pratique.ledger.storage import search
+from pratique.ledger.storage.search import Search
 from pratique.records import Judgement
 from pratique.records.judgements import judgements_in
 from pratique.stats import benjamini_hochberg
@@ -20,7 +20,7 @@ LEAST_SAMPLE = 10
 def find_regressions(ledger: Ledger, model: str, _: Nothing) -> list[ScoreGroup]:
     scores = {f"score:{score}" for score in JUDGE_SCORES}
     with ledger.reading(model) as (connection, head):
-        found = search.newest_first(connection, head.id, 1, head.seq, [scores], "judge")
+        found = Search(connection, head.id).labelled(1, head.seq, [scores])
         return compare(reversed(judgements_in(one.record for one in found)))
 
 

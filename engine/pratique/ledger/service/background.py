@@ -6,11 +6,13 @@ import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from pratique.errors import PratiqueError
 from pratique.ledger import retention
 from pratique.ledger.book import Ledger
+from pratique.ledger.chain import DAY
 from pratique.ledger.keys import KeyMismatch
 from pratique.ledger.notify.notifier import Directory, Notifier
 from pratique.ledger.service.messages import Position
@@ -23,7 +25,7 @@ POLL_SECONDS = 0.1
 TICK_SECONDS = 5
 DELIVERY_SECONDS = 0.5
 MINUTE = 60
-DAY = 24 * 3600
+LONG_CHAIN = 100_000
 WATCH = "watching for changes"
 
 P = ParamSpec("P")
@@ -54,6 +56,8 @@ class LedgerRunner:
         self._thread = ThreadPoolExecutor(1, "ledger")
         self._changed: dict[str | None, asyncio.Event] = {}
         self._look_now = asyncio.Event()
+        self._loads: dict[str, asyncio.Task[None]] = {}
+        self._short_loads, self._long_loads = asyncio.Semaphore(1), asyncio.Semaphore(2)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -71,6 +75,8 @@ class LedgerRunner:
             tasks.every(
                 "measuring room", MINUTE, lambda: self.call(self.ledger.space.note_usage, time.time())
             )
+            renew = partial(asyncio.to_thread, self.ledger.space.renew_reserve)
+            tasks.every("holding a reserve", MINUTE, renew, delay=MINUTE)
             tasks.every("retention", MINUTE, self._care_for_chains, delay=MINUTE)
             if self.peers:
                 tasks.every("meeting replicas", HEARTBEAT_SECONDS, self._beat)
@@ -90,6 +96,30 @@ class LedgerRunner:
     async def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs short work on the writing thread. Long reads go to a thread of their own."""
         return await asyncio.wrap_future(self._thread.submit(function, *args, **kwargs))
+
+    async def load(self, model: str) -> None:
+        """Call it before work on the writing thread, which a first reading of the chain would hold up."""
+        if model in self.positions and not self.ledger.is_loaded(model):
+            await asyncio.shield(self._loading(model))
+
+    def is_loaded(self, model: str) -> bool:
+        """If it is not, loading begins."""
+        if not (is_loaded := self.ledger.is_loaded(model)):
+            self._loading(model)
+        return is_loaded
+
+    def _loading(self, model: str) -> asyncio.Task[None]:
+        async def load() -> None:
+            is_long = self.positions[model].seq > LONG_CHAIN
+            try:
+                async with self._long_loads if is_long else self._short_loads:
+                    await asyncio.to_thread(self.ledger.load, model)
+            finally:
+                del self._loads[model]
+
+        if model not in self._loads:
+            self._loads[model] = self.tasks.spawn(f"loading {model}", load())
+        return self._loads[model]
 
     async def require_key(self) -> None:
         """Without its key the ledger cannot tell its own records from forged ones, so it gives no orders."""
@@ -137,7 +167,7 @@ class LedgerRunner:
 
     async def _tick(self) -> None:
         models = self.own_models
-        for model in models:
+        for model in filter(self.is_loaded, models):
             with suppress(PratiqueError):  # Requests meet the same fault, and report it.
                 await self.call(self.ledger.tick, model, time.time())
         if self.notifier:
@@ -149,16 +179,17 @@ class LedgerRunner:
     async def _notify(self) -> None:
         if not (self.notifier and self.ledger.has_key):
             return
-        while self._unreviewed:
-            model = self._unreviewed.pop()
-            if self.peers is None or self.peers.owns(model):
-                await self.call(self.notifier.review, model, time.time())
+        self._unreviewed.intersection_update(self.own_models if self._unreviewed else ())
+        for model in list(filter(self.is_loaded, self._unreviewed)):
+            self._unreviewed.discard(model)
+            await self.call(self.notifier.review, model, time.time())
         while await self.notifier.deliver(self.tasks):
             await asyncio.sleep(POLL_SECONDS)
 
     async def _move_to_archive(self) -> None:
         assert self._archive
         for model in self.own_models:
+            await self.load(model)
             self._archived[model] = await asyncio.to_thread(
                 retention.move_to_archive,
                 self.ledger,
@@ -171,6 +202,7 @@ class LedgerRunner:
     async def _care_for_chains(self) -> None:
         """Each chain has its turn once a day, or in an hour if it failed. A short room hastens expiry."""
         for model in self.own_models:
+            await self.load(model)
             now, room = time.time(), await asyncio.to_thread(self.ledger.room)
             is_due = now >= self._cared_for_at.get(model, 0) + DAY
             is_urgent = room and room.is_short and now >= self._expired_at.get(model, 0) + 10 * MINUTE

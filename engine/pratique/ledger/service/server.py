@@ -5,7 +5,6 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from hashlib import sha256
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -43,6 +42,7 @@ from pratique.ledger.verify.export import items_of, to_lines
 from pratique.records import Control, Decision
 
 POSITIONS_SECONDS = 1
+_NEED_NO_FOLD = ("/v1/export", "/v1/traces")
 
 RUNNER = web.AppKey("runner", LedgerRunner)
 _REPLAYS = web.AppKey("replays", Replays)
@@ -91,6 +91,8 @@ async def _admit(request: web.Request, action: Action) -> tuple[LedgerRunner, st
         raise web.HTTPForbidden(text=f"this token does not allow {action!r} on {model!r}")
     if action != "read":
         await request.app[RUNNER].require_key()
+    if request.path not in _NEED_NO_FOLD:
+        await request.app[RUNNER].load(model)
     return request.app[RUNNER], model, grant
 
 
@@ -260,13 +262,11 @@ async def _export(request: web.Request) -> web.StreamResponse:
     runner, model, _ = await _admit(request, "read")
     lines = to_lines(items_of(runner.ledger, model, with_text=request.query.get("text") == "true"))
 
-    def next_chunk() -> bytes:
-        return b"".join(islice(lines, 2000))
-
-    chunk = await asyncio.to_thread(next_chunk)  # An unknown model fails here, while it can still be said.
+    # An unknown model fails here, while that can still be said.
+    chunk = await asyncio.to_thread(next, lines, b"")
     response = web.StreamResponse(headers={"Content-Type": "application/jsonl"})
     await response.prepare(request)
     while chunk:
         await response.write(chunk)
-        chunk = await asyncio.to_thread(next_chunk)
+        chunk = await asyncio.to_thread(next, lines, b"")
     return response

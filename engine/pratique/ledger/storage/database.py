@@ -33,6 +33,8 @@ from pratique.ledger.storage.tables import about, metadata
 
 LOCK_WAIT_SECONDS = 60
 CONNECT_SECONDS = 10
+RESERVED_BYTES = "coalesce(pg_relation_size(to_regclass('pratique_reserve')), 0)"
+_DISK_FULL = "53100"
 _IF_AN_EXPORT = "; `pratique ledger verify` reads an export, and `import` makes a ledger of a whole one"
 
 
@@ -83,7 +85,8 @@ def transaction(engine: Engine) -> Iterator[Connection]:
             yield connection
     except DBAPIError as error:
         code = getattr(error.orig, "sqlite_errorcode", None)
-        failure = StorageFull if code == sqlite3.SQLITE_FULL else StorageError
+        is_full = code == sqlite3.SQLITE_FULL or getattr(error.orig, "sqlstate", None) == _DISK_FULL
+        failure = StorageFull if is_full else StorageError
         advice = _IF_AN_EXPORT if code == sqlite3.SQLITE_NOTADB else ""
         raise failure(f"{engine.url.database or 'the ledger'}: {error.orig}{advice}") from error
     except PoolTimeout as error:
@@ -97,7 +100,7 @@ def open_stored(engine: Engine) -> str | None:
             return None
         row = connection.execute(select(about.c.format, about.c.public_key)).first()
     if row is not None and row.format != migrations.current():
-        with _alone(engine) as connection, without_overwriting(connection):
+        with alone(engine) as connection, without_overwriting(connection):
             migrations.migrate(connection)
     return row.public_key if row else None
 
@@ -107,7 +110,7 @@ def public_key(connection: Connection) -> str:
 
 
 def initialise(engine: Engine, key: LedgerKey) -> None:
-    with _alone(engine) as connection:
+    with alone(engine) as connection:
         metadata.create_all(connection)
         if connection.execute(select(about)).first() is None:
             signed = {"public_key": key.public, "roster_signature": key.sign(roster_claim([]))}
@@ -115,7 +118,7 @@ def initialise(engine: Engine, key: LedgerKey) -> None:
 
 
 @contextmanager
-def _alone(engine: Engine) -> Iterator[Connection]:
+def alone(engine: Engine) -> Iterator[Connection]:
     """One transaction for changes to the tables, which several processes may start on together."""
     with transaction(engine) as connection:
         if engine.name == "sqlite":
@@ -151,7 +154,7 @@ def used_bytes(engine: Engine) -> int:
     if engine.name == "sqlite":
         return _sqlite_bytes(engine, "page_count - freelist_count")
     with transaction(engine) as connection:
-        return int(connection.scalar(text("SELECT pg_database_size(current_database())")))
+        return int(connection.scalar(text(f"SELECT pg_database_size(current_database()) - {RESERVED_BYTES}")))
 
 
 def unused_bytes(engine: Engine) -> int:

@@ -13,6 +13,7 @@ from pratique.records import Decision, Entry
 
 HOUR = 3600
 RUN_UP = 1000
+HIGH_PRESSURE = 0.5
 
 
 def decode(body: bytes) -> HistoryPoint:
@@ -22,13 +23,27 @@ def decode(body: bytes) -> HistoryPoint:
         raise Garbled(f"a point of its history cannot be read: {error}") from None
 
 
+def latest(connection: Connection, chain: int, through: int) -> HistoryPoint | None:
+    earlier = select(readings.c.body).where(readings.c.chain == chain, readings.c.seq <= through)
+    body = connection.scalar(earlier.order_by(readings.c.seq.desc()).limit(1))
+    return None if body is None else decode(body)
+
+
 def note_if_due(connection: Connection, chain: int, entry: Entry, fold: Fold, previous_at: float) -> None:
-    every = 50 if entry.seq < 1000 else 500  # So that a young chain has a curve too.
     is_new_hour = entry.at // HOUR != previous_at // HOUR
-    if (entry.seq % every == 0 or is_new_hour or isinstance(entry.record, Decision)) and fold.profile:
+    if (is_new_hour or isinstance(entry.record, Decision) or _is_turn(entry.seq, fold)) and fold.profile:
         body = zlib.compress(msgspec.json.encode(fold.reading(entry.at)), level=1)
         at_us = round(entry.at * MICROSECONDS)
         connection.execute(insert(readings), {"chain": chain, "seq": entry.seq, "at_us": at_us, "body": body})
+
+
+def _is_turn(seq: int, fold: Fold) -> bool:
+    """A point takes as much room as 30 answers. A young chain has more, and so has the run-up to a trip."""
+    if seq % 50 or seq < 1000:
+        return not seq % 50
+    if seq % 500:
+        return False
+    return seq < 5000 or seq % 5000 == 0 or max(fold.pressure().values(), default=0) >= HIGH_PRESSURE
 
 
 def thin_out(connection: Connection, chain: int, after: int, through: int) -> None:

@@ -59,8 +59,9 @@ def lay_out(connection: Connection, chain: int, texts: Sequence[str]) -> list[by
         )
         ids |= {by_digest[digest]: number for digest, number in connection.execute(known)}
     _count(connection, {number: uses[part] for part, number in ids.items()})
+    compress = zstandard.ZstdCompressor().compress
     new = [
-        {"chain": chain, "digest": digest, "uses": uses[part], "body": _packed(part)}
+        {"chain": chain, "digest": digest, "uses": uses[part], "body": min(part, compress(part), key=len)}
         for digest, part in by_digest.items()
         if part not in ids
     ]
@@ -68,7 +69,7 @@ def lay_out(connection: Connection, chain: int, texts: Sequence[str]) -> list[by
         stored = connection.execute(insert(pieces).returning(pieces.c.digest, pieces.c.id), new)
         ids |= {by_digest[digest]: number for digest, number in stored}
     listed = ([ids.get(part) or part.decode() for part in parts] for parts in cut)
-    return [zstandard.compress(msgspec.json.encode(each)) for each in listed]
+    return [compress(msgspec.json.encode(each)) for each in listed]
 
 
 def assemble(connection: Connection, layouts: Sequence[bytes]) -> list[str]:
@@ -89,10 +90,6 @@ def release(connection: Connection, layouts: Iterable[bytes]) -> None:
     _count(connection, {number: -count for number, count in uses.items()})
     for numbers in _batches(list(uses)):
         connection.execute(delete(pieces).where(pieces.c.id.in_(numbers), pieces.c.uses <= 0))
-
-
-def _packed(part: bytes) -> bytes:
-    return min(part, zstandard.compress(part), key=len)
 
 
 def _unpacked(body: bytes) -> str:

@@ -1,110 +1,181 @@
 """Finds traffic records by their labels, in rows and in sealed segments alike."""
 
 import heapq
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from itertools import groupby
-from typing import NamedTuple
+from sys import maxsize
+from typing import Any, NamedTuple
 
-import msgspec
 from msgspec import Raw
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, text
 
 from pratique.ledger.chain import MICROSECONDS, TRAFFIC_KINDS, record_of
 from pratique.ledger.storage import segments
-from pratique.ledger.storage.labels import labels_of
-from pratique.ledger.storage.tables import records
+from pratique.ledger.storage.index import LATER, Facts, Filter, Index, Wanted, facts_of, id_key, key_of
+from pratique.ledger.storage.segments import Line
 from pratique.records import Record
 
 PAGE = 1000
-_SUBJECT = re.compile(rb'"(?:id|answer)":"([^"]*)')
+REACH = 50_000
+"""A deferred measurement is looked for within this many records after its answer."""
+MOST_OPEN = 64
+
+_TRAFFIC = ", ".join(map(repr, sorted(TRAFFIC_KINDS)))
+_ROWS = text(
+    "SELECT seq, at_us, body FROM records WHERE chain = :chain AND seq BETWEEN :first AND :last "
+    f"AND kind IN ({_TRAFFIC}) AND body IS NOT NULL ORDER BY seq DESC LIMIT {PAGE}"
+)
 
 
 class Found(NamedTuple):
     seq: int
     at: float
+    subject: str
     record: Record
 
 
-def newest_first(
-    connection: Connection,
-    chain: int,
-    first: int,
-    last: int,
-    wanted: Sequence[set[str]],
-    containing: str = "kind",
-    *,
-    about: Collection[str] = (),
-    archived: bool = True,
-) -> Iterator[Found]:
-    """The records in a range that have a label from each set in `wanted`.
+class _Rows:
+    """Consecutive records that have not been sealed, which are searched as a segment is."""
 
-    Two hints spare decoding the rest: a string that each is `containing`, or the answers they are `about`.
-    """
-    may_match = _quick_test(containing, about)
-    while last >= first:
-        # Rows are read before segments, so a record that is sealed meanwhile is seen twice and never missed.
-        page = connection.execute(
-            select(records.c.seq, records.c.at_us, records.c.body)
-            .where(records.c.chain == chain, records.c.seq.between(first, last))
-            .where(records.c.kind.in_(TRAFFIC_KINDS), records.c.body.is_not(None))
-            .order_by(records.c.seq.desc())
-            .limit(PAGE)
-        ).all()
-        floor = page[-1].seq if len(page) == PAGE else first
-        loose = ((seq, at_us, body) for seq, at_us, body in page if may_match(body.encode()))
-        sealed = _sealed(connection, chain, floor, last, wanted, may_match, archived)
-        merged = heapq.merge(loose, sealed, key=lambda one: one[0], reverse=True)
-        for _, copies in groupby(merged, key=lambda one: one[0]):
-            seq, at_us, body = next(copies)
-            labels = labels_of(body)
-            if not any(group.isdisjoint(labels) for group in wanted):
-                yield Found(seq, at_us / MICROSECONDS, record_of(seq, body))
-        last = floor - 1
+    is_archived = False
+
+    def __init__(self, rows: Sequence[Row[Any]]) -> None:
+        self.first, self.last, self._rows = rows[0].seq, rows[-1].seq, rows
+        self.index = Index()
+        self.index.add(row.body for row in rows)
+
+    def read(self, line: int) -> Line:
+        return Line(self._rows[line].at_us, Raw(self._rows[line].body))
 
 
-def around(
-    connection: Connection,
-    chain: int,
-    places: Mapping[str, int],
-    labels: Sequence[str],
-    reach: tuple[int, int],
-    *,
-    archived: bool = True,
-) -> Iterator[Found]:
-    """The records labelled with these answers' ids, within `reach` before and after each one's place."""
-    before, after = reach
-    clusters: list[list[str]] = []
-    for answer in sorted(places, key=places.__getitem__, reverse=True):
-        if not clusters or places[answer] + after < places[clusters[-1][-1]] - before:
-            clusters.append([])
-        clusters[-1].append(answer)
-    for ids in clusters:
-        first, last = places[ids[-1]] - before, places[ids[0]] + after
-        wanted = {f"{label}:{each}" for each in ids for label in labels}
-        yield from newest_first(connection, chain, first, last, [wanted], about=ids, archived=archived)
+class _Run(NamedTuple):
+    """A segment or some rows, of which those from `first` to `last` are to be searched."""
+
+    source: segments.Reader | _Rows
+    first: int
+    last: int
+
+    def lines(self, wanted: Filter, last: int = maxsize) -> list[int]:
+        start = self.source.first
+        return wanted.lines(self.source.index, self.first - start, max(0, min(last, self.last) + 1 - start))
+
+    def facts(self, line: int) -> Facts:
+        return facts_of(self.source.read(line).record)
 
 
-def _quick_test(containing: str, about: Collection[str]) -> Callable[[bytes], bool]:
-    if not about:
-        quoted = msgspec.json.encode(containing)
-        return lambda line: quoted in line
-    starts = {msgspec.json.encode(each).split(b'"')[1] for each in about}
-    return lambda line: (found := _SUBJECT.search(line)) is not None and found[1] in starts
+class _Mentions(dict[bytes, list[tuple[_Run, int]]]):
+    """The records with certain labels that a search has passed on its way back, by their subjects' keys."""
+
+    def __init__(self, labels: Set[str]) -> None:
+        self.filter = Filter([labels])
+        self._tidied_at = float("inf")
+
+    def note(self, run: _Run) -> None:
+        if run.first < self._tidied_at - REACH:
+            self._tidied_at = run.first
+            for key in [key for key, places in self.items() if places[-1][0].first > run.last + REACH]:
+                del self[key]
+        subject_of = run.source.index.subject_of
+        for line in run.lines(self.filter):
+            self.setdefault(subject_of(line), []).append((run, line))
+
+    def has(self, subject: str) -> bool:
+        mentions = (run.facts(line) for run, line in self.get(id_key(subject), ()))
+        return any(each.subject == subject and each.has(self.filter.wanted) for each in mentions)
 
 
-def _sealed(
-    connection: Connection,
-    chain: int,
-    first: int,
-    last: int,
-    wanted: Sequence[set[str]],
-    may_match: Callable[[bytes], bool],
-    archived: bool,
-) -> Iterator[tuple[int, int, Raw]]:
-    for segment in segments.newest_first(connection, chain, first, last, wanted):
-        if segment.location and not archived:
-            return  # Those before it are older still.
-        for seq, line in segments.lines_where(connection, segment, may_match):
-            if first <= seq <= last:
-                yield seq, line.at_us, line.record
+class Search:
+    """Each method yields the newest records first."""
+
+    def __init__(self, connection: Connection, chain: int) -> None:
+        self._connection, self._chain = connection, chain
+        self._open: dict[tuple[int, int], segments.Reader | _Rows] = {}
+
+    def labelled(self, first: int, last: int, wanted: Wanted, name: str | None = None) -> Iterator[Found]:
+        """With a `name`, only the answers that have it as their id, their trace id or their request id."""
+        keys = [set(map(key_of, group)) for group in wanted] if name is None else [{id_key(name)}]
+        labels = Filter(wanted)
+        for run in self._runs(first, last, keys):
+            lines, index = run.lines(labels), run.source.index
+            if name is not None and id_key(name) not in index.others:
+                lines = index.about(lines, {id_key(name)})
+            for line in lines:
+                if (found := self._found(run, line, wanted, name)) is not None:
+                    yield found
+
+    def mentioned(
+        self, first: int, last: int, wanted: Wanted, anywhere: Wanted, name: str | None = None
+    ) -> Iterator[Found]:
+        """The same, of answers that also have each of `anywhere`, themselves or in a later measurement."""
+        labels, mentions = Filter(wanted), [_Mentions(group) for group in anywhere]
+        for run in self._runs_before(first, last + REACH, anywhere[0]):
+            lines = run.lines(labels, last)
+            for each in mentions:
+                each.note(run)
+                lines = run.source.index.about(lines, each)
+            for line in lines:
+                found = self._found(run, line, wanted, name)
+                if found and all(each.has(found.subject) for each in mentions):
+                    yield found
+
+    def about(
+        self, places: Mapping[str, int], kinds: set[str], reach: tuple[int, int], *, archived: bool = True
+    ) -> Iterator[Found]:
+        """The records of these answers, within `reach` before and after each one's place."""
+        labels, keys, spans = Filter([kinds]), set(map(id_key, places)), list[list[int]]()
+        for seq in sorted(places.values(), reverse=True):
+            if not spans or seq + reach[1] < spans[-1][0]:
+                spans.append([0, seq + reach[1]])
+            spans[-1][0] = seq - reach[0]
+        for run in (run for first, last in spans for run in self._runs(first, last)):
+            if run.source.is_archived and not archived:
+                return  # Those before it are older still.
+            for line in run.source.index.about(run.lines(labels), keys):
+                if (found := self._found(run, line, [kinds])) and found.subject in places:
+                    yield found
+
+    def _found(self, run: _Run, line: int, wanted: Wanted, name: str | None = None) -> Found | None:
+        source = self._open[run.source.first, run.source.last] = run.source
+        if len(self._open) > MOST_OPEN:
+            del self._open[next(iter(self._open))]
+        stored = source.read(line)
+        facts = facts_of(stored.record)
+        if not (facts.has(wanted) and name in (None, facts.subject, *filter(None, facts.aliases))):
+            return None
+        seq = source.first + line
+        return Found(seq, stored.at_us / MICROSECONDS, facts.subject, record_of(seq, stored.record))
+
+    def _runs_before(self, first: int, last: int, labels: Set[str]) -> Iterator[_Run]:
+        """The runs that hold one of the labels, and those within reach before a measurement that has one."""
+        later, keys = Filter([labels, {LATER}]), [set(map(key_of, labels))]
+        floor = last + 1
+        while last >= first:
+            is_free = floor > last
+            bound = first if is_free else max(first, floor)
+            for run in self._runs(bound, last, keys if is_free else ()):
+                yield run
+                if run.lines(later):
+                    floor = run.first - REACH
+                    if is_free:
+                        bound = run.first
+                        break
+            last = bound - 1
+
+    def _runs(self, first: int, last: int, keys: Sequence[Collection[bytes]] = ()) -> Iterator[_Run]:
+        """Segments that lack `keys` are left out."""
+        while last >= first:
+            # Rows are read before segments, so a record that is sealed meanwhile is seen twice, not missed.
+            page = self._connection.execute(_ROWS, {"chain": self._chain, "first": first, "last": last}).all()
+            floor = page[-1].seq if len(page) == PAGE else first
+            unbroken = groupby(enumerate(page), key=lambda numbered: numbered[0] + numbered[1].seq)
+            loose = ([row for _, row in rows][::-1] for _, rows in unbroken)
+            sealed = segments.newest_first(self._connection, self._chain, floor, last, keys)
+            for source in heapq.merge(
+                (self._open.get(each[1:3]) or segments.Reader(self._connection, each) for each in sealed),
+                (self._open.get((rows[0].seq, rows[-1].seq)) or _Rows(rows) for rows in loose),
+                key=lambda source: -source.last,
+            ):
+                if source.first <= last:
+                    yield _Run(source, max(floor, source.first), min(last, source.last))
+                    last = source.first - 1
+            last = floor - 1

@@ -1,50 +1,40 @@
 """Runs of traffic records, sealed into one compressed row each.
 
-A segment is Zstandard-compressed JSON Lines. It holds no hashes but those at its two ends: the others are
-computed again when it is read, and any change to a line shows at the end.
+A segment is JSON Lines in Zstandard. It is cut into small frames, so that one record can be read without the
+rest, and the first frame's text is the dictionary of the others. It holds no hashes but those at its two
+ends: the others are computed again when it is read, and any change to a line shows at the end.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress, count
+from functools import cache
+from hashlib import sha256
+from io import BytesIO
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import msgspec
 import zstandard
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Select,
-    and_,
-    bindparam,
-    delete,
-    func,
-    insert,
-    or_,
-    select,
-    true,
-    update,
-)
+from sqlalchemy import Connection, Row, TextClause, bindparam, delete, insert, text, update
+from zstandard import ZstdCompressionDict, ZstdCompressor, ZstdDecompressor
 
-from pratique.ledger.chain import TRAFFIC_KINDS, Garbled, Link, digest_of, fault_in, hash_of
-from pratique.ledger.storage import archive
-from pratique.ledger.storage.labels import labels_of
-from pratique.ledger.storage.tables import chains, segments
+from pratique.ledger.chain import Garbled, Link, hash_of
+from pratique.ledger.storage import archive, index
+from pratique.ledger.storage.index import Index
+from pratique.ledger.storage.tables import segments
 
 RECORDS = 1000
-"""How many records gather before they are sealed."""
-KEY_BYTES = 3
-MOST_LABELS = 200
-"""With more alternatives than this, opening a segment is quicker than asking the database about it."""
+"""A segment grows until it has this many."""
+FRAME = 50
+LEVEL = 1
+"""Records are mostly random hexadecimal, which the quickest level packs better than the next eight."""
 
 _KIND_AT = len('{"kind":"')
 
 
 class Segment(NamedTuple):
-    """A segment's place in its chain. Its contents are read only when they are needed."""
+    """A segment's place in its chain, and its index. Its contents are read only when they are needed."""
 
-    model: str
     chain: int
     first: int
     last: int
@@ -52,6 +42,7 @@ class Segment(NamedTuple):
     prev: str
     hash: str
     location: str | None
+    labels: bytes
 
 
 class Line(msgspec.Struct, gc=False):
@@ -59,99 +50,165 @@ class Line(msgspec.Struct, gc=False):
     record: msgspec.Raw
 
 
-_decode_lines = msgspec.json.Decoder(Line).decode_lines
-_decode_line = msgspec.json.Decoder(Line).decode
-_CONTENTS = select(segments.c.body, segments.c.location).where(
-    *(segments.c[name] == bindparam(name) for name in ("chain", "first", "last"))
-)
-_SEGMENTS = select(chains.c.model, *(segments.c[name] for name in Segment._fields[1:])).join_from(
-    segments, chains, segments.c.chain == chains.c.id
-)
+_EXPIRED = Line(0, msgspec.Raw())
+_decoder = msgspec.json.Decoder(Line)
+
+# SQLAlchemy takes longer to compile these than a page of traces takes to find.
+_COLUMNS, _OF_CHAIN = ", ".join(Segment._fields), "FROM segments WHERE chain = :chain"
+_SEGMENTS, _WITH_BODY = f"SELECT {_COLUMNS} {_OF_CHAIN}", f"SELECT {_COLUMNS}, body {_OF_CHAIN}"
+_AFTER = "AND last > :seq ORDER BY last LIMIT 1"
+_NEXT = text(f"{_SEGMENTS} {_AFTER}")
+_CONTENTS = text(f"SELECT first, last, body, location {_OF_CHAIN} {_AFTER}")
+_AT_HOME = text(f"{_WITH_BODY} AND location IS NULL {_AFTER}")
+_ENDING_AT = text(f"{_WITH_BODY} AND last = :seq")
+_BEGUN_BEFORE = text(f"{_SEGMENTS} AND first_at_us < :at_us ORDER BY first_at_us DESC, last DESC LIMIT 1")
+_REPLACE = update(segments).where(segments.c.chain == bindparam("of"), segments.c.last == bindparam("seq"))
 
 
-def seal(connection: Connection, chain: int, model: str, links: Iterable[Link]) -> list[Link]:
-    """Stores each unbroken run of traffic as a segment, and returns the links that must stay as rows.
-
-    A damaged record stays a row too, so that verification can still name it.
-    """
+def seal(connection: Connection, chain: int, links: Iterable[Link]) -> None:
+    """Takes traffic records whose hashes are sound. Each unbroken run joins a segment, or begins one."""
     runs: list[list[Link]] = []
-    loose = []
     for link in links:
-        if link.kind not in TRAFFIC_KINDS or not link.body or fault_in(model, link, link.seq, link.prev):
-            loose.append(link)
-        elif runs and runs[-1][-1].hash == link.prev and len(runs[-1]) < 2 * RECORDS:
+        if runs and runs[-1][-1].hash == link.prev and len(runs[-1]) < 2 * RECORDS:
             runs[-1].append(link)
         else:
             runs.append([link])
-    if runs:
-        connection.execute(insert(segments), [_packed(chain, run) for run in runs])
-    return loose
+    if runs and _grow(connection, chain, runs[0]):
+        del runs[0]
+    for run in runs:
+        start = {"chain": chain, "first": run[0].seq, "first_at_us": run[0].at_us, "prev": run[0].prev}
+        connection.execute(insert(segments), start | _packed(run, Index(), b"", None))
 
 
-def _packed(chain: int, run: Sequence[Link]) -> dict[str, Any]:
-    text = "".join(f'{{"at_us":{link.at_us},"record":{link.body}}}\n' for link in run)
-    labels = {label for link in run for label in labels_of(link.body or "")}
-    return {
-        "chain": chain,
-        "last": run[-1].seq,
-        "first": run[0].seq,
-        "first_at_us": run[0].at_us,
-        "last_at_us": run[-1].at_us,
-        "prev": run[0].prev,
-        "hash": run[-1].hash,
-        "labels": b"".join(sorted(map(_key, labels))),
-        # Records are mostly random hexadecimal, which the quickest level packs better than the next eight.
-        "body": zstandard.ZstdCompressor(level=1, write_checksum=True).compress(text.encode()),
-    }
+def _grow(connection: Connection, chain: int, run: Sequence[Link]) -> bool:
+    row = connection.execute(_ENDING_AT, {"chain": chain, "seq": run[0].seq - 1}).first()
+    if not (row and row.body and row.hash == run[0].prev and row.last - row.first + 1 < RECORDS):
+        return False
+    if not (known := index.read(row.labels)) or known.frame_bytes[-1:] != [len(row.body)]:
+        return False
+    try:
+        opening = zstandard.decompress(row.body[: known.frame_bytes[0]])
+    except zstandard.ZstdError:
+        return False  # Verification will name it, and recording must go on.
+    connection.execute(_REPLACE, {"of": chain, "seq": row.last} | _packed(run, known, row.body, opening))
+    return True
 
 
-def _key(label: str) -> bytes:
-    """A segment lists a short hash of each label in it, so that a search opens few segments in vain."""
-    return crc32(label.encode()).to_bytes(4)[:KEY_BYTES]
+def _packed(run: Sequence[Link], known: Index, body: bytes, opening: bytes | None) -> dict[str, Any]:
+    """The columns of a segment that ends in `run`."""
+    frames, count, compressor = [body], len(run) // FRAME or 1, None
+    for number in range(count):
+        links = run[len(run) * number // count : len(run) * (number + 1) // count]
+        lines = "".join([f'{{"at_us":{link.at_us},"record":{link.body}}}\n' for link in links]).encode()
+        if opening is None:
+            opening, frame = lines, zstandard.compress(lines, LEVEL)
+        else:
+            compressor = compressor or ZstdCompressor(LEVEL, _dictionary(opening))
+            frame = compressor.compress(lines)
+        frames.append(frame)
+        known.frame_lines.append(sum(known.frame_lines[-1:]) + len(links))
+        known.frame_bytes.append(sum(known.frame_bytes[-1:]) + len(frame))
+    known.add(link.body or "" for link in run)
+    end = {"last": run[-1].seq, "last_at_us": run[-1].at_us, "hash": run[-1].hash}
+    return end | {"labels": msgspec.msgpack.encode(known), "body": b"".join(frames)}
+
+
+def _dictionary(opening: bytes) -> ZstdCompressionDict:
+    return ZstdCompressionDict(opening, zstandard.DICT_TYPE_RAWCONTENT)
+
+
+def _unpacked(body: bytes) -> bytes:
+    first = ZstdDecompressor().decompressobj()
+    opening = first.decompress(body)
+    if not first.eof:
+        raise zstandard.ZstdError("it is cut short")
+    others = ZstdDecompressor(_dictionary(opening)).decompressobj(read_across_frames=True)
+    return opening + others.decompress(first.unused_data)
+
+
+def in_one_frame(segment: Segment, body: bytes) -> bytes:
+    """As the archive keeps it, for any Zstandard tool to open."""
+    with _readable(segment):
+        return ZstdCompressor(LEVEL, write_checksum=True).compress(_unpacked(body))
+
+
+class Reader:
+    """Opens single records of a segment, a frame at a time."""
+
+    def __init__(self, connection: Connection, segment: Segment) -> None:
+        self.first, self.last, self.is_archived = segment.first, segment.last, bool(segment.location)
+        self._connection, self._segment = connection, segment
+        self._body: bytes | None = None
+        self._decompressor: ZstdDecompressor | None = None
+        self._frames: dict[int, list[bytes]] = {}
+        self._whole: list[Line] | None = None
+        self._index = index.read(segment.labels)
+
+    @property
+    def index(self) -> Index:
+        if self._index is None:
+            self._index, self._whole = Index(), lines_of(self._connection, self._segment)
+            self._index.add(line.record for line in self._whole)
+        return self._index
+
+    def read(self, line: int) -> Line:
+        """It is empty if it has expired since the segment was found."""
+        if self._whole is None and self._body is None:
+            row = _contents(self._connection, self._segment)
+            self._body = row.body if row else None
+            self._whole = None if self._body else lines_of(self._connection, self._segment)
+        if self._whole is not None:
+            return self._whole[line] if self._whole else _EXPIRED
+        ends = self.index.frame_lines
+        number = bisect_right(ends, line)
+        with _readable(self._segment):
+            return _decoder.decode(self._frame(number)[line - ends[number]])
+
+    def _frame(self, number: int) -> list[bytes]:
+        if number not in self._frames:
+            assert self._body
+            ends = [0, *self.index.frame_bytes]
+            if self._decompressor is None:
+                self._decompressor = ZstdDecompressor(
+                    _dictionary(zstandard.decompress(self._body[: ends[1]]))
+                )
+            lines = self._decompressor.decompress(self._body[ends[number] : ends[number + 1]])
+            self._frames[number] = BytesIO(lines).readlines()
+        return self._frames[number]
+
+
+def _contents(connection: Connection, segment: Segment) -> Row[Any] | None:
+    """The segment may have grown since it was found, or expired."""
+    row = connection.execute(_CONTENTS, {"chain": segment.chain, "seq": segment.last - 1}).first()
+    return row if row and row.first == segment.first else None
 
 
 def lines_of(connection: Connection, segment: Segment) -> list[Line]:
     """Returns nothing for a segment that has expired since it was found."""
+    if (row := _contents(connection, segment)) is None:
+        return []
     with _readable(segment):
-        text = _text_of(connection, segment)
-        lines = _decode_lines(text)
-    if text and len(lines) != segment.last - segment.first + 1:
+        lines = _decoder.decode_lines(_unpacked(row.body or archive.fetch(row.location)))
+    if len(lines) != row.last - row.first + 1:
         raise _altered(segment)
-    return lines
-
-
-def lines_where(
-    connection: Connection, segment: Segment, is_wanted: Callable[[bytes], bool]
-) -> Iterator[tuple[int, Line]]:
-    """Yields record numbers and lines, newest first. Only the lines that are wanted are decoded."""
-    with _readable(segment):
-        lines = _text_of(connection, segment).split(b"\n")[-2::-1]
-        for seq, line in compress(zip(count(segment.last, -1), lines), map(is_wanted, lines)):
-            yield seq, _decode_line(line)
-
-
-def _text_of(connection: Connection, segment: Segment) -> bytes:
-    row = connection.execute(_CONTENTS, segment._asdict()).first()
-    if row is None:
-        return b""
-    return zstandard.decompress(row.body or archive.fetch(row.location))
+    return lines[: segment.last - segment.first + 1]
 
 
 @contextmanager
 def _readable(segment: Segment) -> Iterator[None]:
     try:
         yield
-    except (zstandard.ZstdError, MemoryError, msgspec.DecodeError, archive.NotInArchive) as error:
+    except (zstandard.ZstdError, MemoryError, msgspec.DecodeError, IndexError, archive.NotInArchive) as error:
         fault = f"records {segment.first} to {segment.last} cannot be read: {error}"
         raise Garbled(fault, segment.last) from None
 
 
-def links_of(connection: Connection, segment: Segment) -> list[Link]:
+def links_of(connection: Connection, segment: Segment, model: str) -> list[Link]:
     links, prev = [], segment.prev
     for seq, line in enumerate(lines_of(connection, segment), segment.first):
         body = str(line.record, "utf-8", "replace")
         kind = body[_KIND_AT : body.find('"', _KIND_AT)]
-        link_hash = hash_of(segment.model, seq, line.at_us, kind, prev, digest_of(body))
+        link_hash = hash_of(model, seq, line.at_us, kind, prev, sha256(line.record).hexdigest())
         links.append(Link(seq, line.at_us, kind, prev, link_hash, body))
         prev = link_hash
     if links and prev != segment.hash:
@@ -160,7 +217,8 @@ def links_of(connection: Connection, segment: Segment) -> list[Link]:
 
 
 def _altered(segment: Segment) -> Garbled:
-    return Garbled(f"a record from {segment.first} to {segment.last} has been altered", segment.last)
+    fault = f"a record from {segment.first} to {segment.last} has been altered"
+    return Garbled(fault, segment.last)
 
 
 def remove_through(connection: Connection, chain: int, seq: int) -> bool:
@@ -170,27 +228,20 @@ def remove_through(connection: Connection, chain: int, seq: int) -> bool:
 
 def oldest_at_home(connection: Connection, chain: int, after: int) -> tuple[Segment, bytes] | None:
     """The first segment after that record that is not in the archive, with its contents."""
-    due = (segments.c.last > after) & segments.c.location.is_(None)
-    query = _of(chain).add_columns(segments.c.body).where(due).order_by(segments.c.last)
-    row = connection.execute(query.limit(1)).first()
+    row = connection.execute(_AT_HOME, {"chain": chain, "seq": after}).first()
     return (Segment._make(row[:-1]), row.body) if row else None
 
 
 def note_archived(connection: Connection, segment: Segment, location: str) -> None:
-    connection.execute(update(segments).where(_row_of(segment)).values(location=location, body=None))
-
-
-def _row_of(segment: Segment) -> ColumnElement[bool]:
-    return (
-        (segments.c.chain == segment.chain)
-        & (segments.c.last == segment.last)
-        & (segments.c.first == segment.first)
-    )
+    """One that has grown or shrunk meanwhile stays at home."""
+    moved = {"of": segment.chain, "seq": segment.last, "location": location, "body": None}
+    connection.execute(_REPLACE.where(segments.c.first == segment.first), moved)
 
 
 def next_after(connection: Connection, chain: int, seq: int) -> Segment | None:
     """The first segment that holds a record later than `seq`."""
-    return _first(connection, _of(chain).where(segments.c.last > seq).order_by(segments.c.last))
+    row = connection.execute(_NEXT, {"chain": chain, "seq": seq}).first()
+    return Segment._make(row) if row else None
 
 
 def straddling(connection: Connection, chain: int, seq: int) -> Segment | None:
@@ -201,32 +252,34 @@ def straddling(connection: Connection, chain: int, seq: int) -> Segment | None:
 
 def begun_before(connection: Connection, chain: int, at_us: int) -> Segment | None:
     """The last segment whose first record was taken before that time."""
-    earlier = _of(chain).where(segments.c.first_at_us < at_us)
-    return _first(connection, earlier.order_by(segments.c.first_at_us.desc(), segments.c.last.desc()))
+    row = connection.execute(_BEGUN_BEFORE, {"chain": chain, "at_us": at_us}).first()
+    return Segment._make(row) if row else None
 
 
 def newest_first(
-    connection: Connection, chain: int, first: int, last: int, wanted: Sequence[Collection[str]]
+    connection: Connection, chain: int, first: int, last: int, keys: Sequence[Collection[bytes]]
 ) -> Iterator[Segment]:
-    """The segments that overlap a range, and may hold a label from each group in `wanted`."""
-    position = func.instr if connection.dialect.name == "sqlite" else func.pg_catalog.position
-
-    def holds(label: str) -> ColumnElement[bool]:
-        return position(segments.c.labels, _key(label)) > 0
-
-    may_match = and_(true(), *(or_(*map(holds, group)) for group in wanted if len(group) <= MOST_LABELS))
-    query = _of(chain).where(segments.c.last >= first, may_match).order_by(segments.c.last.desc()).limit(20)
-    newest = straddling(connection, chain, last)
-    below = (newest.last if newest else last) + 1
-    while found := connection.execute(query.where(segments.c.last < below)).all():
-        yield from map(Segment._make, found)
-        below = found[-1].last
-
-
-def _of(chain: int) -> Select[Any]:
-    return _SEGMENTS.where(segments.c.chain == chain)
+    """The segments that overlap a range, and whose index holds one of the keys from each group."""
+    query = _overlapping(connection.dialect.name, tuple(map(len, keys)))
+    given = {f"key{group}_{n}": key for group, each in enumerate(keys) for n, key in enumerate(each)}
+    page = 8
+    while last >= first:
+        found = connection.execute(
+            query, given | {"chain": chain, "first": first, "last": last, "page": page}
+        )
+        overlapping = [*map(Segment._make, found)]
+        yield from (each for each in overlapping if each.first <= last)
+        if len(overlapping) < page:
+            return
+        last, page = overlapping[-1].first - 1, min(4 * page, 128)
 
 
-def _first(connection: Connection, query: Select[Any]) -> Segment | None:
-    row = connection.execute(query.limit(1)).first()
-    return Segment._make(row) if row else None
+@cache
+def _overlapping(dialect: str, groups: tuple[int, ...]) -> TextClause:
+    position = "instr" if dialect == "sqlite" else "pg_catalog.position"
+    holds = "".join(
+        f" AND ({' OR '.join(f'{position}(labels, :key{group}_{n}) > 0' for n in range(size))})"
+        for group, size in enumerate(groups)
+    )
+    newest = "coalesce((SELECT min(last) FROM segments WHERE chain = :chain AND last >= :last), :last)"
+    return text(f"{_SEGMENTS} AND last BETWEEN :first AND {newest}{holds} ORDER BY last DESC LIMIT :page")

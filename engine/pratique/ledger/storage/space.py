@@ -7,6 +7,7 @@ from sqlalchemy import Engine, delete, select
 
 from pratique.ledger.status import Keeping, Room
 from pratique.ledger.storage import database
+from pratique.ledger.storage.postgres_reserve import PostgresReserve
 from pratique.ledger.storage.tables import usage
 from pratique.ledger.storage.volume import Volume
 
@@ -22,26 +23,46 @@ class Space:
         """The bytes that PostgreSQL may use, if an administrator has said."""
         self._engine = engine
         self._volume = volume
+        self._reserve = PostgresReserve(engine) if engine.name == "postgresql" else volume
         self._measured: tuple[float, Room | None] = (0, None)
         if volume:
             volume.make_room()  # Even opening the database needs a little.
 
     def keeping(self) -> Keeping:
-        return self._volume.keeping() if self._volume else "everything"
+        return self._reserve.keeping() if self._reserve else "everything"
 
     def writing(self) -> AbstractContextManager[None]:
-        return self._volume.writing() if self._volume else nullcontext()
+        return self._reserve.writing() if self._reserve else nullcontext()
+
+    def renew_reserve(self) -> None:
+        """A volume's is renewed with each write."""
+        if isinstance(self._reserve, PostgresReserve):
+            self._reserve.renew()
+
+    def holds_reserve(self) -> bool:
+        """Whether PostgreSQL is known to have room. A replica that has just started cannot yet tell."""
+        return isinstance(self._reserve, PostgresReserve) and self._reserve.is_held
 
     def room(self) -> Room | None:
         """Returns `None` if the size is not known. It is measured at most every few seconds."""
-        now, volume = time.time(), self._volume
-        if now >= self._measured[0] and (total := volume.size if volume else self.capacity):
-            used = database.used_bytes(self._engine)
-            free = volume.room() if volume else max(0, total - used)
-            days = self.days_left(now, used, free)
-            room = Room(free_bytes=free, total_bytes=total, days_left=days, keeping=self.keeping())
-            self._measured = now + FRESH_SECONDS, room
+        now = time.time()
+        if now >= self._measured[0] or self._measured[1] is None:
+            self._measured = now + FRESH_SECONDS, self._measure(now)
         return self._measured[1]
+
+    def _measure(self, now: float) -> Room | None:
+        volume, keeping = self._volume, self.keeping()
+        if not (volume or self.capacity or keeping != "everything"):
+            return None
+        used = database.used_bytes(self._engine)
+        if volume:
+            free, total = volume.room(), volume.size
+        else:
+            total = self.capacity or used
+            free = max(0, total - used) if keeping == "everything" else 0
+        return Room(
+            free_bytes=free, total_bytes=total, days_left=self.days_left(now, used, free), keeping=keeping
+        )
 
     def note_usage(self, now: float, used: int | None = None) -> None:
         minute, used = int(now // 60), database.used_bytes(self._engine) if used is None else used

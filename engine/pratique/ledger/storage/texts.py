@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, TextClause, bindparam, delete, func, insert, select, text
 
 from pratique.ledger.chain import Garbled, KeptText
 from pratique.ledger.storage import pieces
@@ -17,6 +17,10 @@ PAGE = 25
 LONGEST_WHOLE = 1024
 """A longer text is stored in pieces."""
 
+_TEXTS = "SELECT seq, answer, salt, body, layout FROM texts WHERE chain = :chain"
+_OF_ANSWERS = text(f"{_TEXTS} AND answer IN :answers").bindparams(bindparam("answers", expanding=True))
+_BETWEEN = text(f"{_TEXTS} AND seq BETWEEN :first AND :last")
+
 
 def decode(body: str) -> Exchange:
     try:
@@ -26,13 +30,13 @@ def decode(body: str) -> Exchange:
 
 
 def store(connection: Connection, chain: int, kept: Sequence[tuple[Entry, KeptText]]) -> None:
-    long = {entry.seq: text.body for entry, text in kept if len(text.body) > LONGEST_WHOLE}
+    long = {entry.seq: each.body for entry, each in kept if len(each.body) > LONGEST_WHOLE}
     layouts = dict(zip(long, pieces.lay_out(connection, chain, list(long.values())), strict=True))
     filed = [
-        {"chain": chain, "seq": entry.seq, "salt": text.salt, "layout": layouts.get(entry.seq)}
-        | {"body": "" if entry.seq in layouts else text.body}
+        {"chain": chain, "seq": entry.seq, "salt": each.salt, "layout": layouts.get(entry.seq)}
+        | {"body": "" if entry.seq in layouts else each.body}
         | _filing(entry.record)
-        for entry, text in kept
+        for entry, each in kept
     ]
     if filed:
         connection.execute(insert(texts), filed)
@@ -63,17 +67,19 @@ def remove(connection: Connection, chain: int, which: ColumnElement[bool]) -> li
 
 
 def of_answers(connection: Connection, chain: int, answers: Collection[str]) -> dict[str, Exchange]:
-    found = _read(connection, chain, texts.c.answer.in_(answers))
-    return {answer: decode(text.body) for _, answer, text in found}
+    found = _read(connection, _OF_ANSWERS, {"chain": chain, "answers": list(answers)}) if answers else []
+    return {answer: decode(kept.body) for _, answer, kept in found}
 
 
 def between(connection: Connection, chain: int, first: int, last: int) -> dict[int, KeptText]:
-    return {seq: text for seq, _, text in _read(connection, chain, texts.c.seq.between(first, last))}
+    found = _read(connection, _BETWEEN, {"chain": chain, "first": first, "last": last})
+    return {seq: kept for seq, _, kept in found}
 
 
-def _read(connection: Connection, chain: int, which: ColumnElement[bool]) -> list[tuple[int, str, KeptText]]:
-    query = select(texts.c.seq, texts.c.answer, texts.c.salt, texts.c.body, texts.c.layout)
-    found = connection.execute(query.where(texts.c.chain == chain, which).order_by(texts.c.seq)).all()
+def _read(
+    connection: Connection, query: TextClause, given: dict[str, object]
+) -> list[tuple[int, str, KeptText]]:
+    found = sorted(connection.execute(query, given).all())
     assembled = iter(pieces.assemble(connection, [row.layout for row in found if row.layout]))
     read = [
         (row.seq, row.answer, KeptText(row.salt, next(assembled) if row.layout else row.body))
@@ -82,7 +88,7 @@ def _read(connection: Connection, chain: int, which: ColumnElement[bool]) -> lis
     if not any(row.layout for row in found):
         return read
     # A text that was erased between the two reads has lost pieces, and would look altered.
-    still_kept = set(connection.scalars(select(texts.c.seq).where(texts.c.chain == chain, which)))
+    still_kept = set(connection.scalars(query, given))
     return [each for each in read if each[0] in still_kept]
 
 

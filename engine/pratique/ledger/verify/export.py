@@ -1,6 +1,8 @@
 """A ledger as JSON Lines: one record a line, chain after chain, and last of all the signed checkpoints."""
 
+from codecs import BOM_UTF8
 from collections.abc import Generator, Iterable, Iterator
+from itertools import islice
 
 import msgspec
 from msgspec import Raw, Struct
@@ -8,13 +10,14 @@ from sqlalchemy import select
 
 from pratique.errors import PratiqueError
 from pratique.ledger.book import Ledger
-from pratique.ledger.chain import TRAFFIC_KINDS, Garbled, KeptText, Link
+from pratique.ledger.chain import TRAFFIC_KINDS, Garbled, KeptText, Link, Page
 from pratique.ledger.checkpoints import Checkpoint
 from pratique.ledger.storage import database, migrations, rows, texts
 from pratique.ledger.storage.tables import about
 from pratique.records import Expired
 
 NO_RECORD = Raw()
+LINES_AT_ONCE = 500
 
 
 class ExpiredMeanwhile(PratiqueError):
@@ -32,11 +35,6 @@ class Line(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     digest: str | None = None
     text: KeptText | None = None
 
-    @property
-    def link(self) -> Link:
-        body = str(self.record, "utf-8") if self.record else None
-        return Link(self.seq, self.at_us, self.kind, self.prev, self.hash, body, self.digest)
-
 
 class Seal(Struct, kw_only=True, forbid_unknown_fields=True):
     format: int
@@ -46,12 +44,13 @@ class Seal(Struct, kw_only=True, forbid_unknown_fields=True):
     """Over the names of all the ledger's models. An export of one model has none."""
 
 
-class Stored(Struct, gc=False):
-    """A record as verification and import take it, from a database or from an export."""
+class Stored(Struct):
+    """Some of one model's records, as verification and import take them from a database or an export."""
 
     model: str
-    link: Link
-    text: KeptText | None
+    page: Page
+    texts: dict[int, KeptText] = {}
+    """By the number of the record."""
 
 
 class Unreadable(Struct):
@@ -60,7 +59,7 @@ class Unreadable(Struct):
 
 Item = Stored | Seal | Unreadable
 
-_encode = msgspec.json.Encoder().encode
+_encode_lines = msgspec.json.Encoder().encode_lines
 _decode_line = msgspec.json.Decoder(Line).decode
 
 
@@ -88,17 +87,19 @@ def _chain(ledger: Ledger, head: rows.Head, with_text: bool) -> Generator[Item, 
     while True:
         while done < head.seq:
             try:
-                page, kept = _page(ledger, head, done, with_text)
+                stored = _next(ledger, head, done, with_text)
             except Garbled as error:
                 _require_no_expiry(ledger, head)
                 yield Unreadable(f"{head.model}: {error.fault}")
                 return head.checkpoint
-            for link in page:
-                is_torn |= has_traffic and link.seq > done + 1
-                has_traffic |= link.kind in TRAFFIC_KINDS
-                done = link.seq
-                yield Stored(head.model, link, kept.get(link.seq))
-            done = done if page else head.seq
+            links = stored.page.links
+            if not links:
+                done = head.seq
+                break
+            is_torn |= has_traffic and links[-1].seq > done + len(links)
+            has_traffic = has_traffic or any(link.kind in TRAFFIC_KINDS for link in links)
+            done = links[-1].seq
+            yield stored
         if is_torn:
             _require_no_expiry(ledger, head)
         if not _has_expired_since(ledger, head):
@@ -107,14 +108,12 @@ def _chain(ledger: Ledger, head: rows.Head, with_text: bool) -> Generator[Item, 
             head = latest
 
 
-def _page(
-    ledger: Ledger, head: rows.Head, after: int, with_text: bool
-) -> tuple[list[Link], dict[int, KeptText]]:
+def _next(ledger: Ledger, head: rows.Head, after: int, with_text: bool) -> Stored:
     with database.transaction(ledger.engine) as connection:
-        page = rows.page_of_links(connection, head.id, after, head.seq)
-        return page, texts.between(
-            connection, head.id, page[0].seq, page[-1].seq
-        ) if page and with_text else {}
+        page = rows.page_after(connection, head, after, head.seq)
+        if not (page.links and with_text):
+            return Stored(head.model, page)
+        return Stored(head.model, page, texts.between(connection, head.id, after + 1, page.links[-1].seq))
 
 
 def _has_expired_since(ledger: Ledger, head: rows.Head) -> bool:
@@ -137,33 +136,60 @@ def _roster(ledger: Ledger) -> tuple[list[rows.Head], str]:
 
 
 def to_lines(items: Iterable[Item]) -> Iterator[bytes]:
+    """Yields many whole lines at a time."""
     for item in items:
-        if isinstance(item, Stored):
-            seq, at_us, kind, prev, link_hash, body, digest = item.link
-            record = Raw(body) if body else NO_RECORD
-            yield (
-                _encode(Line(item.model, seq, at_us, kind, prev, link_hash, record, digest, item.text))
-                + b"\n"
-            )
-        elif isinstance(item, Unreadable):
+        if isinstance(item, Unreadable):
             raise Garbled(item.cause)
-        else:
-            yield _encode(item) + b"\n"
+        yield _encode_lines(_lines_of(item) if isinstance(item, Stored) else [item])
+
+
+def _lines_of(stored: Stored) -> list[Line]:
+    model, text_of = stored.model, stored.texts.get
+    return [
+        Line(
+            model,
+            x.seq,
+            x.at_us,
+            x.kind,
+            x.prev,
+            x.hash,
+            Raw(x.body) if x.body else NO_RECORD,
+            x.digest,
+            text_of(x.seq),
+        )
+        for x in stored.page.links
+    ]
 
 
 def from_lines(lines: Iterable[bytes]) -> Iterator[Item]:
-    for number, raw in enumerate(lines, 1):
-        line = raw.removeprefix(b"\xef\xbb\xbf").strip()
-        if not line:
-            continue
+    numbered = enumerate(lines, 1)
+    while some := list(islice(numbered, LINES_AT_ONCE)):
+        yield from _items_in(some)
+
+
+def _items_in(lines: list[tuple[int, bytes]]) -> list[Item]:
+    items: list[Item] = []
+    stored = None
+    for number, raw in lines:
         try:
-            if line.startswith(b'{"format"'):
-                yield _seal(line)
-            else:
-                parsed = _decode_line(line)
-                yield Stored(parsed.model, parsed.link, parsed.text)
+            if not raw.startswith(b'{"model"') and not (raw := raw.removeprefix(BOM_UTF8).strip()):
+                continue
+            if raw.startswith(b'{"format"'):
+                items.append(_seal(raw))
+                stored = None
+                continue
+            line = _decode_line(raw)
+            body = str(line.record, "utf-8") or None
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            yield Unreadable(f"line {number} is not a ledger record: {error}")
+            return [*items, Unreadable(f"line {number} is not a ledger record: {error}")]
+        if stored is None or stored.model != line.model:
+            items.append(stored := Stored(line.model, Page([])))
+        stored.page.links.append(
+            Link(line.seq, line.at_us, line.kind, line.prev, line.hash, body, line.digest)
+        )
+        if line.text:
+            stored.texts[line.seq] = line.text
+    return items
 
 
 def _seal(line: bytes) -> Seal:

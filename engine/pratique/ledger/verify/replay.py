@@ -1,12 +1,17 @@
 """Folds a chain again, and compares what the gate decides now with what is stored.
 
-Only decisions made under today's rules, from evidence that is all still there, can be compared. Approvers'
-signatures are checked everywhere, since the statements that they cover never expire.
+Only decisions made under today's rules, from evidence that is all still there, can be compared. Where some
+has gone, comparing goes on from the next `GateState` record. Approvers' signatures are checked everywhere,
+from the lasting records alone, so no such state can vouch for one.
 """
+
+from copy import copy
 
 from pratique.gate.lifecycle import SIGNED
 from pratique.gate.release.fold import ModelFold
-from pratique.records import Decision, Entry
+from pratique.ledger import gate_state
+from pratique.ledger.chain import TRAFFIC
+from pratique.records import Decision, Entry, GateState
 
 
 class Replay:
@@ -19,6 +24,8 @@ class Replay:
         self._fold = ModelFold(model, installation)
         self._proposed: list[Decision] = []
         self._complete = True
+        self._of_signatures: Replay | None = None
+        """The replay as it stood when it first went on from a stored state."""
 
     def note_missing_evidence(self) -> None:
         self._complete = False
@@ -26,6 +33,14 @@ class Replay:
     def take(self, entry: Entry) -> str | None:
         """Returns what is wrong at this record, if anything."""
         record = entry.record
+        if isinstance(record, GateState):
+            self._resume(record)
+        elif (
+            self._of_signatures
+            and not isinstance(record, TRAFFIC)
+            and (fault := self._of_signatures.take(entry))
+        ):
+            return fault
         expected = self._proposed.pop(0) if self._proposed else None
         stored = record if isinstance(record, Decision) else None
         is_signed = stored is not None and stored.event in SIGNED
@@ -48,6 +63,12 @@ class Replay:
         if self._compares and self._proposed:
             return f"the last record gives {_name(self._proposed[0])}, which is not stored"
         return None
+
+    def _resume(self, record: GateState) -> None:
+        self._complete &= not record.passed_over
+        if not self._complete and (fold := gate_state.held_in(record, self._fold)):
+            self._of_signatures = self._of_signatures or copy(self)
+            self._fold, self._proposed, self._complete = fold, [], True
 
     @property
     def _compares(self) -> bool:

@@ -1,14 +1,14 @@
 """Loads an export into an empty ledger, record for record."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
 from sqlalchemy import Connection, update
 
 from pratique.errors import InputError
 from pratique.gate.release.fold import ModelFold
-from pratique.ledger import barred_revisions
+from pratique.ledger import barred_revisions, gate_state
 from pratique.ledger.book import Ledger
 from pratique.ledger.chain import entry_of
 from pratique.ledger.keys import installation_of
@@ -48,13 +48,13 @@ def _load_chain(
 ) -> list[_Decided]:
     head, decided = rows.add_head(connection, fold.model, scope, signature=""), []
     previous_at = 0.0
-    while page := list(islice(stored, rows.PAGE)):
-        links = [item.link for item in page]
+    for each in stored:
+        links, kept = each.page.links, each.texts
         entries = [entry for entry in map(entry_of, links) if entry]
-        kept = {item.link.seq: item.text for item in page if item.text}
         texts.store(connection, head.id, [(entry, kept[entry.seq]) for entry in entries if entry.seq in kept])
         head = rows.extend(connection, head, links, entries)
         for entry in entries:
+            fold = gate_state.held_in(entry.record, fold) or fold
             fold.step(entry)
             history.note_if_due(connection, head.id, entry, fold, previous_at)
             previous_at = entry.at

@@ -1,6 +1,5 @@
 """Verifies or imports a ledger wherever it is: in an export, a SQLite file or PostgreSQL."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from pratique.ledger.verify.restore import restore
 from pratique.ledger.verify.verifier import Verification, verify
 
 SQLITE_HEADER = b"SQLite format 3\0"
+LONGEST_SEAL = 2**24
 
 
 def verify_source(
@@ -49,8 +49,9 @@ def _opened(source: str) -> Iterator[tuple[str | None, Iterator[Item]]]:
         with Ledger.open(source, create=False) as ledger:
             yield ledger.public_key, items_of(ledger)
         return
-    with Path(source).open("rb") as lines:
-        last = next(from_lines(deque(filter(bytes.strip, lines), maxlen=1)), None)
+    with Path(source).open("rb", buffering=2**20) as lines:
+        lines.seek(max(0, Path(source).stat().st_size - LONGEST_SEAL))
+        last = next(from_lines([lines.read().rstrip().rpartition(b"\n")[2]]), None)
         lines.seek(0)
         yield last.public_key if isinstance(last, Seal) else None, from_lines(lines)
 

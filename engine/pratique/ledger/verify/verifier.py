@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from sys import maxsize
 
 from msgspec import Struct
 
 from pratique.errors import InputError
-from pratique.ledger.chain import GENESIS, Garbled, Link, entry_of
+from pratique.ledger.chain import GENESIS, Garbled, KeptText, Link, Page, entry_of
 from pratique.ledger.checkpoints import Checkpoint, roster_claim
 from pratique.ledger.keys import is_public_key, is_signed
 from pratique.ledger.verify.export import Item, Seal, Stored, Unreadable
@@ -54,14 +55,27 @@ class _ChainCheck:
 
     def take(self, stored: Stored) -> None:
         """Reading goes on past a fault, since only a later record can say whether a gap is sound."""
-        walk, link = self._walk, stored.link
-        while self._pins and self._pins[-1].seq <= link.seq:
-            self._compare(self._pins.pop(), link)
-        walk.check(link)
-        if walk.expired and self._replay:
-            self._replay.note_missing_evidence()
-        if link.body is not None and not walk.has_fault and (fault := self._read(stored)):
-            walk.note(link.seq, fault)
+        page = stored.page
+        if not (self._pins and self._pins[-1].seq <= max(link.seq for link in page.links)):
+            self._follow(page, stored.texts)
+            return
+        for link in page.links:
+            while self._pins and self._pins[-1].seq <= link.seq:
+                self._compare(self._pins.pop(), link)
+            self._follow(Page([link], page.is_hashed), stored.texts)
+
+    def _follow(self, page: Page, texts: dict[int, KeptText]) -> None:
+        walk, replay, expired = self._walk, self._replay, self._walk.expired
+        for link in walk.follow(page, range(maxsize) if replay else texts):
+            if replay and walk.expired > expired:
+                expired = walk.expired
+                replay.note_missing_evidence()
+            if (
+                link.body is not None
+                and not walk.has_fault
+                and (fault := self._read(link, texts.get(link.seq)))
+            ):
+                walk.note(link.seq, fault)
 
     def close(self, checkpoint: Checkpoint | None, public_key: str) -> None:
         report, walk = self.report, self._walk
@@ -82,17 +96,19 @@ class _ChainCheck:
         elif pin.hash != link.hash if pin.seq == link.seq else pin.lasting != self._walk.lasting:
             self._walk.note(link.seq, f"record {pin.seq} is not the one that the given checkpoint signed")
 
-    def _read(self, stored: Stored) -> str | None:
-        if not (self._replay or stored.text or stored.link.kind in _ALWAYS_READ):
+    def _read(self, link: Link, text: KeptText | None) -> str | None:
+        if not (self._replay or text or link.kind in _ALWAYS_READ):
             return None
         try:
-            entry = entry_of(stored.link)
+            entry = entry_of(link)
         except Garbled as error:
             return error.fault
         assert entry is not None
-        return self._fault_in_content(entry, stored) or (self._replay.take(entry) if self._replay else None)
+        return self._fault_in_content(entry, link, text) or (
+            self._replay.take(entry) if self._replay else None
+        )
 
-    def _fault_in_content(self, entry: Entry, stored: Stored) -> str | None:
+    def _fault_in_content(self, entry: Entry, link: Link, text: KeptText | None) -> str | None:
         record = entry.record
         if isinstance(record, Dropped):
             self.report.dropped = dict(Counter(self.report.dropped) + Counter(record.counts))
@@ -101,13 +117,11 @@ class _ChainCheck:
         if isinstance(record, Damaged):
             return f"record {entry.seq} notes earlier damage: {record.message}"
         if isinstance(record, KeyReplaced):
-            last = Checkpoint(stored.model, entry.seq - 1, stored.link.prev, record.signature)
+            last = Checkpoint(self.report.model, entry.seq - 1, link.prev, record.signature)
             if not last.is_signed_by(record.lost):
                 return f"the chain up to record {last.seq} is not the one that the lost key signed"
             self.report.lost_keys[record.lost] = last.seq
-        if stored.text and not (
-            isinstance(record, Answer | Measured | AuditResult) and record.text == stored.text.hash
-        ):
+        if text and not (isinstance(record, Answer | Measured | AuditResult) and record.text == text.hash):
             return f"the text of record {entry.seq} has been altered"
         return None
 
