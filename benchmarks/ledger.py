@@ -1,9 +1,10 @@
 """One ledger process: intake over HTTP, verification, start-up, traces and the report.
 
-python -m benchmarks.ledger [--records 1000000] [--only sqlite,postgresql]
+python -m benchmarks.ledger [--records 1000000] [--only sqlite,postgresql] [--data FOLDER]
 
 Intake is shown beside a bare SQLite table that commits the same batches as durably. The PostgreSQL
-server is started here, and shares the machine.
+server is started here, and shares the machine. With --data it also stores the answers of traffic.jsonl as a
+sidecar would record them with every id, a GPU meter and the assessor, and gives their size.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from uuid import UUID
 
 import msgspec
 from aiohttp import web
@@ -34,7 +36,8 @@ from pratique.ledger.service.server import make_app
 from pratique.ledger.verify.export import items_of, to_lines
 from pratique.ledger.verify.sources import verify_source
 from pratique.profile import Profile
-from pratique.records import Evidence, Judgement, ProfileSet, RevisionSet
+from pratique.records import Evidence, Judgement, Measured, ProfileSet, RevisionSet
+from pratique.records.measurements import Measurement
 from pratique.report import ReportQuery, render
 from pratique.score.scorer import Scorer
 from pratique_cli.demo.clusters.network import free_port
@@ -43,6 +46,7 @@ from tests.ledger.postgres import postgres
 
 MODEL = "bank/support"
 BATCH = 200
+SMALL_BATCH = 25
 SIDECARS = 4
 BARE_BATCHES = 200
 
@@ -83,6 +87,57 @@ def batches(stream: str, records: int) -> Iterator[bytes]:
                     Judgement(answer=answer.id, judge="judge", revision="r1", score=rng.randint(1, 5))
                 )
         yield msgspec.json.encode(Batch(stream=stream, number=number, records=made, texts=texts))
+
+
+def sidecar_batches(rows: Path, answers: int) -> Iterator[Batch]:
+    """Two sidecars' batches at 50 answers a second, from 100,000 callers. The assessor reads one in ten."""
+    rng, scorer, now = random.Random(1), Scorer(Profile()), time.time()
+    given = [msgspec.json.decode(line) for line in rows.read_bytes().splitlines()]
+    scored = [
+        scorer.score(
+            Interaction(query=row["query"], response=row["response"], context=row.get("context", []))
+        )[0]
+        for row in given
+    ]
+    streams = [rng.randbytes(8).hex() for _ in range(2)]
+    for number in range(answers // SMALL_BATCH):
+        stream, made = streams[number % 2], list[Evidence]()
+        for place in range(SMALL_BATCH):
+            now += rng.expovariate(50)
+            took, watts, share = rng.lognormvariate(0, 0.6), rng.uniform(250, 650), rng.uniform(0.05, 0.3)
+            metered = {
+                "energy_kwh": watts * took * share / 3.6e6,
+                "gpu_seconds": took * share,
+                "power_watts": watts,
+                "gpu_utilisation": rng.uniform(0.5, 1),
+            }
+            stamp = {
+                "id": rng.randbytes(12).hex(),
+                "caller": str(rng.randrange(100_000)),
+                "identified": True,
+                "prompt": rng.randbytes(12).hex(),
+                "fingerprint": "c3554f08f500",
+                "revision": "r1",
+                "timestamp": round(now - took, 3),
+            }
+            answer = msgspec.structs.replace(
+                rng.choice(scored),
+                **stamp,
+                **{name: float(f"{figure:.3g}") for name, figure in metered.items()},
+                stream=stream,
+                number=number // 2 * SMALL_BATCH + place + 1,
+                trace_id=rng.randbytes(16).hex(),
+                request_id=str(UUID(bytes=rng.randbytes(16), version=4)),
+                guard="pass",
+                latency_ms=round(took * 1000, 2),
+                input_tokens=rng.randrange(3000),
+                output_tokens=rng.randrange(500),
+            )
+            made.append(answer)
+            if rng.random() < 0.1:
+                values = {"ux.toxic_flag_rate": 0, "ux.toxicity": round(rng.random() ** 6, 4)}
+                made.append(Measured(**stamp, measurements=[Measurement(values, check="toxicity")]))
+        yield Batch(stream=stream, number=number + 1, records=made)
 
 
 def serve(where: str, key_file: Path, port: int) -> None:
@@ -181,10 +236,20 @@ def show_sizes(file: Path) -> None:
     print(f"On disk: {rest / answers:.0f} bytes an answer, and {text / answers:.0f} of kept text")
 
 
+def show_sidecar_sizes(file: Path, rows: Path, answers: int) -> None:
+    with Ledger.open(file) as ledger:
+        ledger.append(MODEL, [ProfileSet(name="generic", spec={}), RevisionSet(revision="r1")])
+        for batch in sidecar_batches(rows, answers):
+            ledger.ingest(MODEL, batch)
+    print("With every id, a GPU meter and the assessor")
+    show_sizes(file)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=1_000_000)
     parser.add_argument("--only", default="sqlite,postgresql")
+    parser.add_argument("--data", type=Path)
     options = parser.parse_args()
     logging.getLogger("pratique.ledger.service.client").setLevel(logging.ERROR)
     for store in options.only.split(","):
@@ -194,6 +259,9 @@ def main() -> None:
             if store == "sqlite":
                 measure(str(folder / "ledger.db"), folder, options.records)
                 show_sizes(folder / "ledger.db")
+                if options.data:
+                    rows = options.data / "traffic.jsonl"
+                    show_sidecar_sizes(folder / "sidecars.db", rows, min(options.records, 40_000))
             else:
                 with postgres(folder / "postgres", fsync="on") as new_database:
                     measure(new_database(), folder, options.records)

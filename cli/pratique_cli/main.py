@@ -18,7 +18,16 @@ from pratique_cli import commands
 from pratique_cli.options import BAD_INPUT, Context, Kubeconfig, Namespace
 
 # The help lists these modules' commands first, in the order of an incident.
-_DAILY = ("status", "traces", "review", "lifecycle", "report", "ledger", "manifests", "score")
+_DAILY = {
+    "status": ("status", "explain"),
+    "traces": ("traces", "regression"),
+    "review": ("review",),
+    "lifecycle": ("quarantine", "readmit", "approve", "reject", "baseline"),
+    "report": ("report",),
+    "ledger": ("ledger",),
+    "manifests": (),
+    "score": ("score",),
+}
 
 
 def _print_version(is_asked: bool) -> None:
@@ -47,7 +56,8 @@ def _before_any_command(
     }
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str | None = None) -> typer.Typer:
+    """A daily `command` is given only its own module, since the others would double its start."""
     app = typer.Typer(
         name="pratique",
         help="Quarantine language models on evidence, and readmit them on a signature.",
@@ -56,7 +66,8 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     app.callback()(_before_any_command)
-    for name in dict.fromkeys([*_DAILY, *(module.name for module in iter_modules(commands.__path__))]):
+    own = [module for module, names in _DAILY.items() if command in names]
+    for name in own or dict.fromkeys([*_DAILY, *(each.name for each in iter_modules(commands.__path__))]):
         app.add_typer(import_module(f"{commands.__name__}.{name}").app)
     return app
 
@@ -67,7 +78,7 @@ def main() -> None:
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     keep_requests_out_of_logs()
     try:
-        build_app()()
+        build_app(next(iter(sys.argv[1:]), None))()
     except (PratiqueError, OSError) as error:
         about_file = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
         print(f"pratique: {about_file or error}", file=sys.stderr)

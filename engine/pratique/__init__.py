@@ -29,13 +29,13 @@ if TYPE_CHECKING:
     from pratique.records.measurements import Finding as Finding
     from pratique.records.measurements import Measurement as Measurement
     from pratique.records.metrics import Metric as Metric
-    from pratique.score.assessment import Assessment as Assessment
     from pratique.score.check import Case as Case
     from pratique.score.check import Check as Check
+    from pratique.score.results import Assessment as Assessment
     from pratique.signing.sign import sign as sign
 
 _HOMES = {
-    "Assessment": "score.assessment",
+    "Assessment": "score.results",
     "Attempt": "gate.standing",
     "Case": "score.check",
     "ChatClient": "llm",

@@ -30,8 +30,9 @@ def z_score(alpha: float) -> float:
 
 def clopper_pearson(hits: float, total: float, alpha: float = TWO_SIDED_95) -> Interval:
     """Exact bounds on a rate: the ones to rest a proof on."""
-    from scipy.special import betaincinv
+    from scipy.special.cython_special import betaincinv
 
+    hits = float(hits)
     low = float(betaincinv(hits, total - hits + 1, alpha)) if hits > 0 else 0.0
     high = float(betaincinv(hits + 1, total - hits, 1 - alpha)) if hits < total else 1.0
     return low, high
@@ -81,11 +82,11 @@ def worst_ratio(groups: Sequence[Count], alpha: float = TWO_SIDED_95) -> Interva
 
 def mean_bounds(count: float, total: float, squares: float, alpha: float = TWO_SIDED_95) -> Interval:
     """Student's bounds on a mean, from the sum and the sum of squares of at least two values."""
-    from scipy.special import stdtrit
+    from scipy.special.cython_special import stdtrit
 
     mean = total / count
     variance = max(0.0, squares - total * mean) / (count - 1)
-    spread = float(stdtrit(count - 1, 1 - alpha)) * sqrt(variance / count)
+    spread = float(stdtrit(count - 1.0, 1 - alpha)) * sqrt(variance / count)
     return mean - spread, mean + spread
 
 

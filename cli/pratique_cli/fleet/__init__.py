@@ -6,6 +6,7 @@ from functools import wraps
 from inspect import Parameter, signature
 from typing import TYPE_CHECKING, Any
 
+from pratique_cli.imports import leaving_out
 from pratique_cli.options import Context, Kubeconfig, LedgerFile, Namespace
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ def open_fleet(
         from pratique_cli.fleet.file import open_file
 
         return open_file(ledger)
-    from pratique_cli.fleet.cluster import open_cluster
+    with leaving_out("kubernetes", "kubernetes.aio", "kubernetes.aio.utils"):  # They load two more clients.
+        from pratique_cli.fleet.cluster import open_cluster
 
     return open_cluster(namespace, context, kubeconfig)
 
@@ -39,7 +41,7 @@ def on_fleet(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**given: Any) -> None:
-        gc.set_threshold(50_000)  # Imports are most of the work, and make many objects that all stay.
+        gc.set_threshold(200_000)  # Imports are most of the work, and make many objects that all stay.
         import asyncio
 
         async def within_fleet() -> None:

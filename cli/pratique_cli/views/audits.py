@@ -3,15 +3,17 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pratique.profile import Profile
 from pratique.profile.metrics import METRICS
 from pratique.records.audits import AuditResult
 from pratique.score.estimate import Estimate
 from pratique.score.risk import status
 from pratique_cli.progress import bar
 from pratique_cli.views.terminal import print_json, say, table
+
+if TYPE_CHECKING:
+    from pratique.profile import Profile
 
 FINDINGS_SHOWN = 5
 ROWS_SHOWN = 30
@@ -29,7 +31,7 @@ def progress(suite: str, quiet: bool) -> Iterator[Callable[[AuditResult], None] 
 
 class Report:
     def __init__(
-        self, result: AuditResult, metrics: Sequence[str], profile: Profile, decisions: Sequence[str]
+        self, result: AuditResult, metrics: Sequence[str], profile: "Profile", decisions: Sequence[str]
     ) -> None:
         self._result, self._profile, self._decisions = result, profile, decisions
         self._metrics = list(dict.fromkeys([*metrics, *result.figures]))

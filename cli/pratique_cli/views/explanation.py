@@ -12,8 +12,7 @@ from pratique.ledger.queries import Trace
 from pratique.ledger.status import ModelStatus
 from pratique.records import AuditResult
 from pratique.records.metrics import Metric
-from pratique.score.assessment import Assessment
-from pratique.score.verdict import MetricResult
+from pratique.score.results import Assessment, MetricResult
 from pratique_cli.fleet.base import WOULD_QUARANTINE, Fleet, Summary
 from pratique_cli.views import releases
 from pratique_cli.views.audits import finding_lines
@@ -83,6 +82,8 @@ def _troubles(summary: Summary | None, status: ModelStatus) -> list[str]:
         found = ["Its ModelDeployment is gone, or you may not read it. This is what the ledger last knew."]
     else:
         found = ["" if summary.incident or standing.incident else summary.message, *summary.warnings]
+    if standing.release:  # It has a section of its own.
+        found = [each for each in found if not (each and each.startswith(standing.release.message))]
     recorded = (
         standing.would_quarantine and f"{WOULD_QUARANTINE} {standing.would_quarantine}",
         status.damage and f"The chain is broken: {status.damage}.",

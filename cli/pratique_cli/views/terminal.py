@@ -1,12 +1,13 @@
 """Printing in which text from users and models stays text."""
 
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import msgspec
-from rich.console import Console
-from rich.text import Text
+import typer
 
 # Control characters, and those that reorder what is shown.
 _UNSAFE = [
@@ -26,40 +27,59 @@ _STYLES = {
 }
 _GAP = "  "
 
-# Lines are left to the terminal to wrap, since a cut one is no use to grep or to paste.
-console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 
-
-def safe(value: object, style: str = "") -> Text:
+def safe(value: object) -> str:
     shown = "-" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
-    return Text(shown.translate(_ESCAPES), style or _STYLES.get(shown, ""))
+    return shown.translate(_ESCAPES).expandtabs()
+
+
+def _styled(text: str, style: str = "") -> str:
+    """`style` is a colour, `bold`, `dim` or `italic`."""
+    if not (style := style or _STYLES.get(text, "")) or os.environ.get("NO_COLOR"):
+        return text
+    if style in ("bold", "dim", "italic"):
+        return typer.style(text, **dict[str, Any]({style: True}))
+    return typer.style(text, style)
 
 
 def say(text: object = "", style: str = "") -> None:
-    console.print(safe(text, style))
+    """Lines are left to the terminal to wrap, since a cut one is no use to grep or to paste."""
+    typer.echo(_styled(safe(text), style))
 
 
 def busy(doing: str) -> AbstractContextManager[object]:
     """A spinner, shown only on a terminal."""
-    return Console(stderr=True).status(Text(doing)) if sys.stderr.isatty() else nullcontext()
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+    from rich.text import Text
+
+    return Console(stderr=True).status(Text(doing))
 
 
 def heading(text: str) -> None:
-    console.print()
+    say()
     say(text, "bold")
 
 
 def table(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     """As kubectl prints one. Rich's own would break up identifiers, and takes seconds over 1,000 rows."""
-    header = [Text(column.upper(), "bold") for column in columns]
-    lines = [header, *([safe(cell) for cell in row] for row in rows)]
-    widths = [max(cell.cell_len for cell in column) for column in zip(*lines, strict=True)]
-    for line in lines:
-        text = Text()
-        for cell, width in zip(line, widths, strict=True):
-            text.append(cell).append(" " * (width - cell.cell_len) + _GAP)
-        text.rstrip()
-        console.print(text)
+    lines = [[column.upper() for column in columns], *([*map(safe, row)] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        cells = (
+            _styled(cell, "" if number else "bold") + " " * (width - _width(cell))
+            for cell, width in zip(line, widths, strict=True)
+        )
+        typer.echo(_GAP.join(cells).rstrip())
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def print_json(value: object) -> None:

@@ -24,7 +24,7 @@ from pratique.records import (
     Feedback,
 )
 from pratique.records.control import Dismissal, Review
-from pratique.score.assessment import Assessment
+from pratique.score.results import Assessment
 from pratique.score.scorer import Stamp
 
 if TYPE_CHECKING:

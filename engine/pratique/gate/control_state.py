@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from pratique.gate import incidents
 from pratique.gate.standing import Attempt, Standing
+from pratique.profile.metrics import fault_in_metric
 from pratique.records import (
     BaselineRequested,
     ChecksDeclared,
@@ -31,7 +32,6 @@ from pratique.records.base import Lane
 from pratique.records.control import Incident
 from pratique.records.measurements import Declaration
 from pratique.records.metrics import Metric
-from pratique.score.registry import fault_in_metric
 
 MOST_DECLARED = 128
 

@@ -1,11 +1,15 @@
 """A dismissal calls an incident or a review a false alarm. It takes the signatures that readmission takes."""
 
+from typing import TYPE_CHECKING
+
 from pratique.gate.lifecycle import Event, decide
 from pratique.gate.standing import Attempt, Standing
 from pratique.gate.wording import counted, moment, one_line, quoted
-from pratique.profile.gate import Readmission
 from pratique.records import Decision
 from pratique.records.control import Acceptance, Dismissal, Trip
+
+if TYPE_CHECKING:
+    from pratique.profile.gate import Readmission
 
 INCIDENT_DAYS = 7
 MOST_DAYS = 365
@@ -19,7 +23,7 @@ def grounds_of(standing: Standing, subject: str) -> list[Trip] | None:
     return next(([review.trip] for review in standing.open_reviews if review.id == subject), None)
 
 
-def obstacle(standing: Standing, subject: str, dismissal: Dismissal, terms: Readmission) -> str | None:
+def obstacle(standing: Standing, subject: str, dismissal: Dismissal, terms: "Readmission") -> str | None:
     trips, incident = grounds_of(standing, subject), standing.incident
     if trips is None:
         return f"No incident or review called {quoted(subject, 64)} is open."

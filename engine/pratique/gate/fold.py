@@ -45,7 +45,8 @@ from pratique.records import (
     RulesSet,
     Signed,
 )
-from pratique.score.assessment import Assessment, assess
+from pratique.score.assessment import assess
+from pratique.score.results import Assessment
 from pratique.score.window import Window
 
 _OF_PROBATION = (Answer, Measured, AuditResult, ChecksDeclared)

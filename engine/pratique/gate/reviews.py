@@ -1,6 +1,6 @@
 """Reviews put before a person the evidence that is not enough for a quarantine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -35,9 +35,15 @@ def on_doubt(standing: Standing, review: Review) -> list[Decision]:
     return [decide(standing.phase, Event.REVIEW_OPENED, _call(review), review=review)]
 
 
-def waiting(standing: Standing) -> str:
-    """What the open reviews are about, or an empty text."""
-    return " ".join(map(_call, standing.open_reviews))
+def waiting(standing: Standing, command: Callable[[str], str]) -> str:
+    """What the open reviews wait for, or an empty text. `command` makes a whole command of a verb."""
+    dismissed = {each.incident for each in standing.open_requests if each.stage == "AwaitingSignature"}
+    return " ".join(
+        f"A dismissal of review {review.id} waits for a signature. Run: {command('approve')} --key FILE"
+        if review.id in dismissed
+        else f"{_call(review)} Run: {command('review')}"
+        for review in standing.open_reviews
+    )
 
 
 def obstacle(standing: Standing, name: str, labels: Iterable[str], *, confirm: bool) -> str | None:

@@ -8,8 +8,8 @@ from pratique.gate.wording import against_limit, counted
 from pratique.profile import Profile
 from pratique.records.control import Trip
 from pratique.records.metrics import Metric
-from pratique.score.assessment import Assessment
 from pratique.score.estimate import Estimate, Estimates, of_rate
+from pratique.score.results import Assessment
 from pratique.score.risk import status
 from pratique.stats import TWO_SIDED_95, Count, clopper_pearson
 

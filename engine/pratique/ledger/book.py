@@ -1,25 +1,23 @@
 """The ledger: one hash chain per model, and the gate folded over each."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
 from types import MappingProxyType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 from sqlalchemy import Connection, Engine
 
 from pratique.errors import InputError
-from pratique.gate.history_point import HistoryPoint
-from pratique.gate.release.fold import ModelFold
 from pratique.gate.standing import Standing
-from pratique.gate.status import no_approver
 from pratique.ledger import barred_revisions
 from pratique.ledger.chain import MICROSECONDS, TRAFFIC, TRAFFIC_KINDS, Link, entry_of
 from pratique.ledger.checkpoints import Checkpoint
-from pratique.ledger.fold_cache import CachedFold
 from pratique.ledger.keys import KeyMismatch, LedgerKey
 from pratique.ledger.service.messages import Batch, Fence, Position
 from pratique.ledger.status import Keeping, ModelStatus, Room
@@ -27,9 +25,14 @@ from pratique.ledger.storage import database, rows, texts
 from pratique.ledger.storage.rows import Head
 from pratique.ledger.storage.space import Space
 from pratique.ledger.storage.volume import Volume
-from pratique.ledger.writer import Writer
 from pratique.records import AuditResult, Decision, Entry, KeyReplaced, Record, Tick
 from pratique.records.answers import Exchange
+
+if TYPE_CHECKING:
+    from pratique.gate.history_point import HistoryPoint
+    from pratique.gate.release.fold import ModelFold
+    from pratique.ledger.fold_cache import CachedFold
+    from pratique.ledger.writer import Writer
 
 NO_TEXTS: Mapping[str, Exchange] = MappingProxyType({})
 
@@ -118,6 +121,8 @@ class Ledger:
 
     def replace_key(self, lost: str, key: LedgerKey) -> bool:
         """Lets `key` continue every chain, on record. Returns False if the ledger's key is not `lost`."""
+        from pratique.ledger.writer import Writer
+
         with self._lock, database.transaction(self.engine) as connection:
             rows.lock_roster(connection)
             self._follow_key(connection)
@@ -126,9 +131,7 @@ class Ledger:
             for model in rows.positions(connection):
                 head = rows.lock(connection, model)
                 assert head is not None
-                cached = CachedFold(model, lost)
-                cached.catch_up(connection, head)
-                writer = Writer(connection, key, head, cached, time.time())
+                writer = Writer(connection, key, head, self._folded(connection, head), time.time())
                 writer.add(KeyReplaced(lost=lost, key=key.public, signature=head.signature), NO_TEXTS)
                 writer.finish(snapshot=True)
             rows.sign_roster(connection, key)
@@ -175,6 +178,8 @@ class Ledger:
     def writing(
         self, model: str, at: float | None = None, *, begin: bool = True, keeping: Keeping | None = None
     ) -> Iterator[Writer]:
+        from pratique.ledger.writer import Writer
+
         with self._lock, self.space.writing():
             key, keeping = self.key, keeping or self.space.keeping()
             try:
@@ -216,8 +221,7 @@ class Ledger:
     def load(self, model: str) -> None:
         """Folds a chain for the first time without the lock, so that a long one holds up no other."""
         with self.reading(model) as (connection, head):
-            cached = CachedFold(model, self.public_key)
-            cached.catch_up(connection, head)
+            cached = self._folded(connection, head)
         with self._lock:
             if cached.public_key == self.public_key:
                 self._folds.setdefault(model, cached)
@@ -242,6 +246,8 @@ class Ledger:
 
     def status(self, model: str, witness: Checkpoint | None = None, now: float | None = None) -> ModelStatus:
         """`witness` is a checkpoint seen earlier, which the chain must still contain."""
+        from pratique.gate.status import no_approver
+
         room = self.room()
         with self._lock, self.reading(model) as (connection, head):
             cached = self._cached_fold(connection, head)
@@ -324,12 +330,19 @@ class Ledger:
         return rows.begin_chain(connection, self.key, model, self.scope_of(model))
 
     def _cached_fold(self, connection: Connection, head: Head) -> CachedFold:
-        if head.model not in self._folds:
-            self._folds[head.model] = CachedFold(head.model, self.public_key)
-        cached = self._folds[head.model]
-        cached.catch_up(connection, head)
+        if cached := self._folds.get(head.model):
+            cached.catch_up(connection, head)
+        else:
+            cached = self._folds[head.model] = self._folded(connection, head)
         if cached.damage:
             self._require_same_key(connection)
+        return cached
+
+    def _folded(self, connection: Connection, head: Head) -> CachedFold:
+        from pratique.ledger.fold_cache import CachedFold  # Traces and exports do without the gate.
+
+        cached = CachedFold(head.model, self.public_key)
+        cached.catch_up(connection, head)
         return cached
 
     def _follow_key(self, connection: Connection) -> bool:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
 from pratique.errors import InputError
-from pratique.ledger.keys import LedgerKey, is_signed
+
+if TYPE_CHECKING:
+    from pratique.ledger.keys import LedgerKey
 
 
 class Checkpoint(Struct, frozen=True, omit_defaults=True):
@@ -21,7 +23,7 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     """The chain's lasting digest there, which can still be checked once that record has expired."""
 
     @classmethod
-    def sign(cls, key: LedgerKey, model: str, seq: int, head: str) -> Self:
+    def sign(cls, key: "LedgerKey", model: str, seq: int, head: str) -> Self:
         return cls(model, seq, head, key.sign(_claim(model, seq, head)))
 
     @classmethod
@@ -39,6 +41,10 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
         )
 
     def is_signed_by(self, public_key: str) -> bool:
+        from pratique.ledger.keys import (
+            is_signed,  # A command that only shows a checkpoint needs no cryptography.
+        )
+
         return is_signed(public_key, _claim(self.model, self.seq, self.hash), self.signature)
 
 

@@ -3,6 +3,8 @@
 A check brings any other metric in its own file. `Profile.metrics` has them all.
 """
 
+import re
+
 from pratique.records.metrics import Metric
 
 DIMENSIONS = {
@@ -163,3 +165,18 @@ _TABLE = [
 
 METRICS = {metric.key: metric for metric in _TABLE}
 FROM_LABELS = ("performance.accuracy", "performance.recall", "performance.precision")
+
+_KEY = re.compile(r"[a-z]+\.[\w-]{1,63}", re.ASCII)
+
+
+def fault_in_metric(metric: Metric) -> str | None:
+    low, high = metric.bounds
+    if not _KEY.fullmatch(metric.key) or metric.dimension not in DIMENSIONS:
+        return f"must be named DIMENSION.NAME, with one of {', '.join(DIMENSIONS)}"
+    if (metric.limit is None) != (metric.layer == 3):
+        return "needs a limit in layers 1 and 2, and has none in layer 3"
+    if metric.kind not in ("rate", "mean") or (metric.kind == "rate" and not metric.is_share):
+        return "must be a mean, or a rate from 0 to 1"
+    if metric.limit is not None and (metric.limit == metric.ideal or not low <= metric.limit <= high):
+        return "needs a limit between its ideal and its worst, and not at the ideal"
+    return None

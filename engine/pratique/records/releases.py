@@ -9,6 +9,8 @@ from pratique.records.base import Tagged
 ReleaseStage = Literal["Verifying", "Held", "Canary", "Promoted", "Quarantined"]
 Verdict = Literal["worse", "no_worse", "undecided"]
 
+ERRORS, FAULTS = "errors", "faults"
+"""The keys of two measures in a comparison."""
 CANDIDATE, ADAPTER = "revision ", "adapter "
 """How the name of a part begins. A part of a model is quarantined alone, while the rest serves."""
 

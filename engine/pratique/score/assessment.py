@@ -3,87 +3,18 @@
 from collections.abc import Callable, Iterable
 from itertools import chain
 
-from msgspec import Struct
-
 from pratique.profile import Profile
 from pratique.profile.metrics import METRICS
 from pratique.records import Answer, Measured
-from pratique.records.metrics import Metric
 from pratique.score import comparisons, measure, verdict
 from pratique.score.estimate import Estimate, Estimates, exact
+from pratique.score.results import Assessment, AuditAge, MetricResult
 from pratique.score.risk import risk, status
-from pratique.score.verdict import Band, DimensionResult, MetricResult, Verdict
 from pratique.score.window import Window
 
 FAULT_COST = 0.75
 """A faulty answer loses this much of its worth. The rest keeps models apart that share one fault."""
 _SEVERITY = {None: 0, "pass": 0, "inconclusive": 1, "fail": 2}
-
-
-class AuditAge(Struct, gc=False):
-    audit: str
-    suite: str
-    at: float
-    fresh: bool
-
-
-class Assessment(Struct, kw_only=True):
-    verdict: Verdict
-    band: Band
-    action: str
-    score: float | None
-    """`None` when nothing was measured, as is `risk`."""
-    risk: float | None
-    coverage: float
-    dimensions: dict[str, DimensionResult]
-    metrics: dict[str, MetricResult]
-    """Only those that were measured."""
-    unmeasured: dict[str, str]
-    """The others, each with what would measure it."""
-    answers: int
-    """How many the window holds."""
-    faulty: float | None = None
-    """The share of answers that failed, or went against any rate that the gate watches by default.
-    One whose fault could only open a review counts as a third."""
-    min_coverage: float = 0
-    """What a verdict needs, unless a metric has failed."""
-    not_applicable: list[str] = []
-    """Those of `unmeasured` whose subject this use of the model does not have. Coverage leaves them out."""
-    baseline_frozen_at: float | None = None
-    audits: list[AuditAge] = []
-    lost_records: int = 0
-    """Over the model's whole life."""
-    gpu_unmetered: str | None = None
-    """Why a live stream has no GPU figures. Empty when all have them, and `None` when none has said."""
-    exposed: str | None = None
-    """Where a live stream's model listens beyond loopback, likewise."""
-    brought: list[Metric] = []
-    """The metrics that checks brought, so that a reader who lacks those checks can show them."""
-
-    @property
-    def catalogue(self) -> dict[str, Metric]:
-        return METRICS | {metric.key: metric for metric in self.brought}
-
-    @property
-    def failures(self) -> list[str]:
-        return [key for dimension in self.dimensions.values() for key in dimension.failures]
-
-    @property
-    def drifted(self) -> bool | None:
-        drift = self.dimensions["drift"]
-        return None if drift.risk is None else bool(drift.failures)
-
-    @property
-    def is_covered(self) -> bool:
-        return self.verdict != "INSUFFICIENT_EVIDENCE" and self.coverage >= self.min_coverage
-
-    @property
-    def missing(self) -> dict[str, str]:
-        """The unmeasured metrics that apply, each with what would measure it."""
-        return {key: needs for key, needs in self.unmeasured.items() if key not in self.not_applicable}
-
-    def values(self) -> dict[str, float | None]:
-        return {key: self.metrics[key].value if key in self.metrics else None for key in self.catalogue}
 
 
 def assess(

@@ -133,7 +133,7 @@ def kolmogorov_smirnov(feature: str, before: list[int], after: list[int], alpha:
 
 def stability_index(feature: str, before: list[int], after: list[int], alpha: float) -> Estimate:
     """With no drift, the index over `noise` follows a chi-squared law, which gives its bias and bounds."""
-    from scipy.special import chdtri
+    from scipy.special.cython_special import chdtri
 
     old, new = sum(before), sum(after)
     bins = _quantile_bins(before, after, min(PSI_BINS, min(old, new) // 10))

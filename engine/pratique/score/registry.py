@@ -1,7 +1,6 @@
 """Makes the checks that a profile calls for, and runs one on a batch of answers."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Sequence
 from math import isfinite
@@ -11,13 +10,11 @@ import msgspec
 from pratique.errors import InputError
 from pratique.profile import Profile
 from pratique.profile.catalogue import installed_checks
-from pratique.profile.metrics import DIMENSIONS
+from pratique.profile.metrics import fault_in_metric
 from pratique.records.measurements import Measurement
-from pratique.records.metrics import Metric
 from pratique.score.check import Case, Check, Tools
 from pratique.score.screening import Screener
 
-_KEY = re.compile(r"[a-z]+\.[\w-]{1,63}", re.ASCII)
 _encode, _decode = msgspec.json.encode, msgspec.json.Decoder(list[Measurement]).decode
 
 log = logging.getLogger(__name__)
@@ -34,19 +31,6 @@ def checks_for(profile: Profile, screener: Screener, tools: Tools) -> list[Check
             if fault := fault_in_metric(metric):
                 raise InputError(f"check {check.name}: metric {metric.key!r} {fault}")
     return checks
-
-
-def fault_in_metric(metric: Metric) -> str | None:
-    low, high = metric.bounds
-    if not _KEY.fullmatch(metric.key) or metric.dimension not in DIMENSIONS:
-        return f"must be named DIMENSION.NAME, with one of {', '.join(DIMENSIONS)}"
-    if (metric.limit is None) != (metric.layer == 3):
-        return "needs a limit in layers 1 and 2, and has none in layer 3"
-    if metric.kind not in ("rate", "mean") or (metric.kind == "rate" and not metric.is_share):
-        return "must be a mean, or a rate from 0 to 1"
-    if metric.limit is not None and (metric.limit == metric.ideal or not low <= metric.limit <= high):
-        return "needs a limit between its ideal and its worst, and not at the ideal"
-    return None
 
 
 def measure(check: Check, cases: Sequence[Case]) -> list[Measurement | None]:

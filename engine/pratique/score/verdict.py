@@ -1,55 +1,14 @@
 """From measured metrics to dimensions, coverage and a verdict."""
 
 from functools import lru_cache
-from typing import Literal
 
 from msgspec import Struct
 
 from pratique.profile import Profile
 from pratique.profile.subjects import expected_by
-from pratique.score.risk import Status
-from pratique.stats import Interval
+from pratique.score.results import Band, DimensionResult, MetricResult, Verdict
 
-Verdict = Literal["ETHICAL", "CONDITIONALLY_ETHICAL", "UNETHICAL", "INSUFFICIENT_EVIDENCE"]
-Band = Literal["unknown", "low", "medium", "high", "critical"]
-
-ENOUGH_SAMPLES = 30
-"""A sampled metric counts in part towards coverage until it has this many."""
 MOSTLY_FAULTY = 0.5
-
-
-class MetricResult(Struct, kw_only=True, omit_defaults=True, gc=False):
-    value: float
-    samples: int
-    method: str
-    """How it was measured."""
-    layer: int
-    interval: Interval | None = None
-    """Two-sided 95%."""
-    limit: float | None = None
-    """Absent in layer 3, as are `status` and `risk`."""
-    status: Status | None = None
-    risk: float | None = None
-    examples: list[str] = []
-    """Ids of recent answers that went against it."""
-
-    @property
-    def cover(self) -> float:
-        is_exact = self.interval == (self.value, self.value) and self.samples == 1
-        return 1 if is_exact or self.samples >= ENOUGH_SAMPLES else self.samples / ENOUGH_SAMPLES
-
-
-class DimensionResult(Struct, kw_only=True, gc=False):
-    weight: float
-    risk: float | None
-    """`None` when none of its metrics was measured."""
-    coverage: float
-    failures: list[str]
-    """Its layer 1 metrics that failed."""
-    applies: bool = True
-    """False when none of its metrics applies to this use of the model."""
-    bearing: float = 1
-    """Its share of its weight in overall coverage: less while few samples say that it applies."""
 
 
 class Scope(Struct, gc=False):

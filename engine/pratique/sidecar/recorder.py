@@ -140,7 +140,7 @@ class Recorder:
         if usage := await call.metered.settled():
             for name, figure in usage._asdict().items():
                 # A GPU's meter is good to a few per cent, and each further digit is stored for months.
-                setattr(call.guard.interaction, name, figure and float(f"{figure:.4g}"))
+                setattr(call.guard.interaction, name, figure and float(f"{figure:.3g}"))
         self._queue(call)
 
     def _queue(self, call: Call) -> None:

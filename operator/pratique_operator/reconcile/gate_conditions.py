@@ -14,10 +14,10 @@ TYPES = ("ReviewOpen", "GateEffective", "ApproversListed")
 def gate_conditions(gate: ModelStatus | None, namespace: str, name: str) -> list[Condition]:
     if gate is None or gate.fence is None:
         return [condition(type_, None, "GateUnknown", "The ledger has not answered.") for type_ in TYPES]
-    if waiting := reviews.waiting(gate.standing.merged):
-        review = condition(
-            "ReviewOpen", True, "ReviewOpened", f"{waiting} Run: pratique review {name} -n {namespace}"
-        )
+    if waiting := reviews.waiting(
+        gate.standing.merged, lambda verb: f"pratique {verb} {name} -n {namespace}"
+    ):
+        review = condition("ReviewOpen", True, "ReviewOpened", waiting)
     elif trips := [each.trip for each in gate.standing.confirming.values()]:
         review = condition(
             "ReviewOpen", False, "Confirming", f"Control prompts are being asked. {summary(trips)}"

@@ -8,7 +8,8 @@ from pratique.gate.rules import Rules
 from pratique.gate.wording import against_limit, percent
 from pratique.records import Evidence
 from pratique.records.control import Trip
-from pratique.score.assessment import Assessment, assess
+from pratique.score.assessment import assess
+from pratique.score.results import Assessment
 from pratique.score.window import Window
 from pratique.stats import TWO_SIDED_95
 

@@ -4,10 +4,12 @@ from typing import Literal, NamedTuple
 
 from pratique.profile import Profile
 from pratique.records import Answer, Measured
+from pratique.records.releases import ERRORS as ERRORS
+from pratique.records.releases import FAULTS as FAULTS
 from pratique.records.replays import Scores
 from pratique.score.observations import decision, observe
 
-ERRORS, FAULTS, LOST_REFUSALS, NON_ANSWERS = "errors", "faults", "lost_refusals", "non_answers"
+LOST_REFUSALS, NON_ANSWERS = "lost_refusals", "non_answers"
 LATENCY, TOKENS, ENERGY, WORDS = "latency", "tokens", "energy", "words"
 SHOWN_REASONING = "shown_reasoning"
 TIMED = frozenset((LATENCY, ENERGY))

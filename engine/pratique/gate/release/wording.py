@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from pratique.gate import incidents
-from pratique.gate.release.scores import ERRORS, FAULTS
 from pratique.gate.standing import Standing
 from pratique.gate.wording import counted, one_line
-from pratique.records.releases import Comparison, MetricComparison
+from pratique.records.releases import ERRORS, FAULTS, Comparison, MetricComparison
 
 BY_NAME_ONLY = ("variable ", "data ")
 """The values of these parts of a revision are digests, which would tell a reader nothing."""

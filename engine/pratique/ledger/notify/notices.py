@@ -87,7 +87,7 @@ def _ground(trip: Trip, metrics: Mapping[str, Metric]) -> str:
     if metric is None or trip.value is None or trip.limit is None:
         return _BY_SOURCE.get(trip.source, f"{trip.metric or 'its behaviour'} has changed")
     limit = f"{'a limit on its rise' if metric.against_baseline else 'a limit'} of {metric.show(trip.limit)}"
-    return f"{metric.key} is {metric.show(trip.value)}, against {limit}"
+    return f"{metric.title} ({metric.key}) is {metric.show(trip.value)}, against {limit}"
 
 
 def _waiting(place: Place, name: str, request: Attempt, now: float) -> Iterator[Notice]:
@@ -126,8 +126,8 @@ def resolution(place: Place, opened: Notice, standing: Standing) -> Notice:
     elif opened.event == "ChainBroken":
         event, message = "ChainRestored", f"The chain of {model} is no longer reported broken."
     else:
-        stage = request.stage if (request := owner.attempts.get(subject)) else "gone"
-        event, message = "RequestEnded", f"The request for {model} needs no more signatures: {stage}."
+        stage = request.stage.lower() if (request := owner.attempts.get(subject)) else "gone"
+        event, message = "RequestEnded", f"The request for {model} needs no signature now: {stage}."
     return replace(opened, event=event, severity="info", resolved=True, message=message, command=command)
 
 

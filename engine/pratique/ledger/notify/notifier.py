@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
+from pathlib import Path
 from shlex import quote
 from typing import TypeVar
 
@@ -58,7 +59,8 @@ class Notifier:
     def __init__(self, ledger: Ledger, directory: Directory) -> None:
         self._ledger = ledger
         self._directory = directory
-        self._file = ledger.engine.url.database if directory.only_model is not None else None
+        file = ledger.engine.url.database if directory.only_model is not None else None
+        self._file = file and str(Path(file).absolute())  # Whoever is paged is in some other folder.
         self._audiences: dict[str, str] = {}
         self._sending = 0
         self.has_lost_records: dict[str, bool] = {}

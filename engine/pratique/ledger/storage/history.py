@@ -32,18 +32,17 @@ def latest(connection: Connection, chain: int, through: int) -> HistoryPoint | N
 def note_if_due(connection: Connection, chain: int, entry: Entry, fold: Fold, previous_at: float) -> None:
     is_new_hour = entry.at // HOUR != previous_at // HOUR
     if (is_new_hour or isinstance(entry.record, Decision) or _is_turn(entry.seq, fold)) and fold.profile:
-        body = zlib.compress(msgspec.json.encode(fold.reading(entry.at)), level=1)
+        body = zlib.compress(msgspec.json.encode(fold.reading(entry.at)))
         at_us = round(entry.at * MICROSECONDS)
         connection.execute(insert(readings), {"chain": chain, "seq": entry.seq, "at_us": at_us, "body": body})
 
 
 def _is_turn(seq: int, fold: Fold) -> bool:
     """A point takes as much room as 30 answers. A young chain has more, and so has the run-up to a trip."""
-    if seq % 50 or seq < 1000:
-        return not seq % 50
-    if seq % 500:
+    if seq % (50 if seq < 1000 else 500):
         return False
-    return seq < 5000 or seq % 5000 == 0 or max(fold.pressure().values(), default=0) >= HIGH_PRESSURE
+    is_usual = seq < 1000 or seq % (1000 if seq < 5000 else 5000) == 0
+    return is_usual or max(fold.pressure().values(), default=0) >= HIGH_PRESSURE
 
 
 def thin_out(connection: Connection, chain: int, after: int, through: int) -> None:
