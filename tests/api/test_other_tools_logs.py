@@ -44,7 +44,17 @@ INFERENCE = numbered("llm.input_messages.0.message", USER) | numbered(
     "llm.output_messages.0.message", ASSISTANT
 )
 LANGCHAIN = {"lc": 1, "id": ["langchain", "AIMessage"], "kwargs": {"content": SAID, "response_metadata": {}}}
+RESPONSE = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": SAID}]}
 EXPORTS = [
+    (
+        "Langfuse",
+        GENERATION
+        | {
+            "input": {"input": ASKED, "tools": []},
+            "output": [{"type": "reasoning", "summary": []}, RESPONSE],
+        },
+    ),
+    ("Langfuse", GENERATION | {"input": [USER], "output": [{"type": "text", "text": SAID}]}),
     ("Langfuse", GENERATION | {"input": json.dumps([USER]), "output": json.dumps(ASSISTANT)}),
     ("Langfuse", GENERATION | {"input": {"messages": [USER]}, "output": REPLY["choices"][0]}),
     ("Langfuse", GENERATION | {"input": ASKED, "output": SAID}),
@@ -137,6 +147,50 @@ def test_structured_output_is_the_answer_and_a_call_is_a_call(tmp_path):
     structured, calling = interactions(written(tmp_path, *rows))
     assert json.loads(structured.response) == {"type": "fee", "value": 40}
     assert (calling.tool_calls, structured.latency_ms) == ([ToolCall("find", '{"id":7}')], 1000)
+
+
+def test_a_call_to_a_tool_is_no_answer_when_it_is_logged_alone(tmp_path):
+    item = {"type": "function_call", "call_id": "c", "name": "find", "arguments": "{}"}
+    [found] = interactions(written(tmp_path, GENERATION | {"input": ASKED, "output": item}))
+    assert (found.response, found.tool_calls) == ("", [ToolCall("find", "{}")])
+
+
+@pytest.mark.parametrize("says", [0, 1])
+def test_openinferences_reasoning_is_never_the_answer(tmp_path, says):
+    span = {"openinference.span.kind": "LLM"} | numbered("llm.input_messages.0.message", USER)
+    span |= numbered(
+        "llm.output_messages.0.message.contents.0.message_content", {"type": "reasoning", "text": "Hm."}
+    )
+    span |= numbered(
+        f"llm.output_messages.{says}.message.contents.1.message_content", {"type": "text", "text": SAID}
+    )
+    assert [found.response for found in interactions(written(tmp_path, otlp(span)))] == [SAID]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("inner", "kept"), [({}, "outer"), ({"input": ASKED, "output": SAID}, "inner")])
+def test_a_call_that_two_layers_traced_counts_once(tmp_path, order, inner, kept):
+    outer = GENERATION | {"id": "outer", "input": ASKED, "output": SAID}
+    rows = [outer, GENERATION | {"id": "inner", "parentObservationId": "outer"} | inner][::order]
+    log = read_log(written(tmp_path, *rows, outer | {"traceId": "another"}))
+    assert [(found.id, found.response) for _, found in log] == [(kept, SAID), ("outer", SAID)]
+    assert "1 passed over" in log.notes[1]
+
+
+def test_an_answer_is_read_though_its_prompt_was_not_logged(tmp_path):
+    [found] = interactions(written(tmp_path, GENERATION | {"output": SAID}))
+    assert (found.response, found.has_text, found.unreadable) == (SAID, True, True)
+
+
+def test_what_litellm_cut_out_is_not_held_against_the_model(tmp_path):
+    cut = "It costs 4... (litellm_truncated skipped 9 chars. Logs (OTEL, etc.) have it.) ...nds a year."
+    request = {"messages": [{"role": "system", "content": f"<context>{cut}</context>"}, USER]}
+    reply = {"choices": [{"message": ASSISTANT | {"content": cut}}]}
+    log = read_log(written(tmp_path, SPEND | {"proxy_server_request": request, "response": reply}))
+    [(_, found)] = log
+    assert (found.response.split(), found.messages) == (["It", "costs", "a", "year."], [])
+    assert found.unreadable
+    assert "MAX_STRING_LENGTH_PROMPT_IN_DB" in log.notes[1]
 
 
 def test_every_turn_is_scored_once(tmp_path):

@@ -23,8 +23,8 @@ def show_exchange(trace: Trace) -> None:
 def show_traces(traces: list[Trace]) -> None:
     def row(trace: Trace) -> tuple[object, ...]:
         answer, score = trace.answer, trace.judgement and trace.judgement.score
-        codes = _codes(trace)
-        return moment(trace.at), answer.id, answer.outcome, answer.guard, score, answer.fingerprint, codes
+        outcome = "cancelled" if answer.cancelled else answer.outcome
+        return moment(trace.at), answer.id, outcome, answer.guard, score, answer.fingerprint, _codes(trace)
 
     table(("time", "id", "outcome", "guard", "judge", "fingerprint", "violations"), map(row, traces))
 

@@ -150,6 +150,8 @@ def _reply_in(logged: Any) -> tuple[ApiProtocol, Json | list[Json]] | None:
     if isinstance(reply, str) and _STREAM.match(reply):
         lines = (line.removeprefix("data:").strip() for line in reply.split("\n") if line.startswith("data:"))
         reply = [codec.decode(line.encode()) for line in lines if line != "[DONE]"]
+    elif bare := _from_items(reply):
+        return bare
     elif isinstance(reply, list) and len(reply) == 1 and not _is_delta(reply[0]):
         reply = reply[0]
     first = reply[0] if isinstance(reply, list) and reply else reply
@@ -168,6 +170,36 @@ def _reply_in(logged: Any) -> tuple[ApiProtocol, Json | list[Json]] | None:
 def _is_delta(event: Any) -> bool:
     match event:
         case {"choices": [{"delta": _}, *_]}:
+            return True
+    return False
+
+
+def _from_items(logged: Any) -> tuple[ApiProtocol, Json] | None:
+    """Tools often keep only a response's `output`, or a message's `content`."""
+    items = logged if isinstance(logged, list) else [logged]
+    if any(map(_is_output_item, items)) and all(isinstance(it, dict) and "type" in it for it in items):
+        return PROTOCOLS["/v1/responses"], {"output": items}
+    if logged is items and items and all(map(_is_content_block, items)):
+        return PROTOCOLS["/v1/messages"], {"content": items}
+    return None
+
+
+def _is_output_item(item: Any) -> bool:
+    match item:
+        case {"type": "message", "content": [{"type": "output_text" | "refusal"}, *_]}:
+            return True
+        case {"type": "reasoning", "summary": list()}:
+            return True
+        case {"type": str(kind), "call_id": str()}:
+            return kind.endswith("_call")
+    return False
+
+
+def _is_content_block(block: Any) -> bool:
+    match block:
+        case {"type": "text", "text": str()} | {"type": "thinking", "thinking": str()}:
+            return True
+        case {"type": "tool_use", "input": _} | {"type": "redacted_thinking"}:
             return True
     return False
 

@@ -24,7 +24,7 @@ def as_messages(value: Any) -> list[Json] | None:
     items = value if isinstance(value, list) else [value]
     if len(items) == 1 and isinstance(items[0], list):  # LangChain logs a batch of one conversation.
         items = items[0]
-    if not items or not all(isinstance(item, dict) for item in items) or not _role(_unwrapped(items[0])):
+    if not items or not all(isinstance(item, dict) for item in items) or not _begins_conversation(items[0]):
         return None
     return [message for item in items for message in _rewritten(_unwrapped(item))]
 
@@ -35,6 +35,11 @@ def as_text(value: Any) -> str:
 
 def tool_call(name: Any, arguments: Any, id: Any = None) -> Json:
     return {"id": id, "type": "function", "function": {"name": name, "arguments": as_text(arguments or {})}}
+
+
+def _begins_conversation(item: Json) -> bool:
+    """A request to the Responses API may begin with the result of a call that the server remembers."""
+    return bool(_role(_unwrapped(item))) or (item.get("type") == "function_call_output" and "call_id" in item)
 
 
 def _unwrapped(item: Json) -> Json:

@@ -1,12 +1,13 @@
 """Reads a log file, and recognises the tool that wrote each row."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pratique.api.logs.exchanges import MISSHAPEN
 from pratique.api.logs.formats import Fields, Format, NeedsRequests, all_formats
+from pratique.api.logs.nesting import NestedCalls
 from pratique.api.logs.rows import COLUMNS, interactions_from
 from pratique.errors import InputError
 from pratique.files import BadRow, Row, read_rows
@@ -33,6 +34,7 @@ class Log:
         self._formats = all_formats() if _TEXTS.isdisjoint(self._mapped) else []
         self._recognised: dict[str, None] = {}
         self._skipped: Counter[str] = Counter()
+        self._spans = NestedCalls(self._skipped)
         self._without_text = 0
         self._conversations: set[int] = set()
         self._lines = self._read()
@@ -65,15 +67,16 @@ class Log:
                 if isinstance(row, BadRow):
                     yield row
                 elif "request" in row.fields or ("query" in row.fields and "response" in row.fields):
-                    yield from self._interactions(row.line, row.fields)
+                    yield from self._in_turn(row.line, row.fields)
                 else:
                     yield from self._translate(row)
+        yield from self._all(self._spans.take())
 
     def _translate(self, row: Row) -> Iterator[Line | BadRow]:
         given = Fields(row.fields)
         format = next((each for each in self._formats if _recognises(each, given)), None)
         if format is None:
-            yield from self._interactions(row.line, row.fields)
+            yield from self._in_turn(row.line, row.fields)
             return
         added, mapped = (
             {n: row.fields[n] for n in names if n in row.fields} for names in (_ADDED, self._mapped)
@@ -85,9 +88,22 @@ class Log:
             self._recognised[format.name] = None
             if isinstance(translated, InputError):
                 yield BadRow(row.line, str(translated))
+                continue
+            fields = added | {name: it for name, it in translated.items() if it is not None} | mapped
+            if "parent" in fields:
+                yield from self._all(self._spans.add(row.line, fields))
             else:
-                filled = {name: value for name, value in translated.items() if value is not None}
-                yield from self._interactions(row.line, added | filled | mapped)
+                yield from self._in_turn(row.line, fields)
+
+    def _in_turn(self, line: int, fields: Mapping[str, Any]) -> Iterable[Line | BadRow]:
+        """Reads a row after any spans that still wait, so that the file's order is kept."""
+        if self._spans.waiting:
+            return self._all([*self._spans.take(), (line, fields)])
+        return self._interactions(line, fields)
+
+    def _all(self, rows: Iterable[tuple[int, Mapping[str, Any]]]) -> Iterator[Line | BadRow]:
+        for line, fields in rows:
+            yield from self._interactions(line, fields)
 
     def _interactions(self, line: int, fields: Mapping[str, Any]) -> list[Line] | list[BadRow]:
         try:

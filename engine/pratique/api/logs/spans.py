@@ -52,6 +52,7 @@ def _span(row: Fields) -> Span:
     columns = timing(start, end) | {
         "id": _hex(row.get("spanid") or row.get("contextspanid") or context.get("spanid")),
         "trace_id": _hex(row.get("traceid") or row.get("contexttraceid") or context.get("traceid")),
+        "parent": _hex(row.get("parentspanid") or row.get("parentid")) or "",
     }
     if str(row.get("statuscode") or status.get("code") or status.get("statuscode")) in _FAILED:
         columns["status"] = 500

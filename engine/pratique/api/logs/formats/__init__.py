@@ -14,6 +14,11 @@ from pratique.files import from_cell
 from pratique.files.columns import plain_name
 from pratique.protocols.codec import Json
 
+_NOT_LOGGED = [{"role": "user", "content": [{"type": "file"}]}]
+"""Stands for a prompt that the log lacks, so that the model is not blamed for what may have come from it."""
+
+_BESIDE_INPUT = ("instructions", "tools", "tool_choice", "parallel_tool_calls", "model")
+
 
 class Fields(dict[str, Any]):
     """An object's filled fields, by their names in lower case with no punctuation: `starttime`."""
@@ -56,10 +61,16 @@ def timing(start: Any, end: Any) -> Json:
 
 def exchange(asked: Any, answered: Any) -> Json:
     """The columns for an input and an output, each of which may be text, messages or an API's JSON."""
-    if asked is None or answered is None:
+    if answered is None:
         return {"has_text": False}
-    request = from_cell(asked)
-    is_request = isinstance(request, dict) and as_messages(request.get("messages") or request.get("contents"))
-    if not (is_request or as_messages(request)):
+    request = from_cell(asked) if asked is not None else _NOT_LOGGED
+    if not _is_request(request):
         request = [{"role": "user", "content": as_text(asked)}]
     return {"request": request, "response": answered if is_envelope(answered) else as_text(answered)}
+
+
+def _is_request(logged: Any) -> bool:
+    if isinstance(logged, dict) and "input" in logged and not logged.keys().isdisjoint(_BESIDE_INPUT):
+        return True
+    inner = isinstance(logged, dict) and (logged.get("messages") or logged.get("contents"))
+    return bool(as_messages(inner) or as_messages(logged))

@@ -31,7 +31,8 @@ class DeepEval(Format):
                 yield from _conversation([Fields(turn) for turn in from_cell(case["turns"])])
             elif "actualoutput" in case:
                 texts = {"query": as_text(case["input"]), "response": case["actualoutput"]}
-                yield texts | {"context": _passages(case)}
+                latency = float(case.get("completiontime", 0)) * 1000 or None
+                yield texts | {"context": _passages(case), "latency_ms": latency}
             else:
                 yield "test cases with no actual_output"
 

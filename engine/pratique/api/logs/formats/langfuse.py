@@ -1,6 +1,7 @@
 """Langfuse's observations and traces, from its API, its tables or a scheduled export."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pratique.api.logs.formats import Fields, Format, exchange, timing
 from pratique.files import from_cell
@@ -33,9 +34,15 @@ def _generation(row: Fields) -> Json:
         **timing(row.get("starttime", row.get("timestamp")), row.get("endtime")),
         "id": row.get("id"),
         "trace_id": row.get("traceid"),
+        "parent": row.get("parentobservationid", ""),
         "model": row.get("model") or row.get("providedmodelname"),
         "status": 500 if has_failed else None,
         "params": Fields(row.get("modelparameters")).written,
-        "input_tokens": usage.get("input") or row.get("prompttokens") or None,
-        "output_tokens": usage.get("output") or row.get("completiontokens") or None,
+        "input_tokens": _tokens(usage, row, "input", "inputtokens", "prompttokens"),
+        "output_tokens": _tokens(usage, row, "output", "outputtokens", "completiontokens"),
     }
+
+
+def _tokens(usage: Fields, row: Fields, own: str, *others: str) -> Any:
+    """An integration may keep the names that its API gives the counts."""
+    return next(filter(None, (*map(usage.get, (own, *others)), *map(row.get, others))), None)

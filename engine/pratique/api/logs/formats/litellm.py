@@ -1,5 +1,6 @@
 """LiteLLM's spend logs, and the payload that its logging callbacks write."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,9 @@ from pratique.protocols.codec import Json
 _OWN_COLUMNS = ("proxyserverrequest", "calltype", "errorstr", "modelgroup")
 _TEXT_CALLS = ("completion", "responses", "messages", "generate_content")
 _HIDDEN = '"redacted-by-litellm"'
+_CUT = "... (litellm_truncated "
+# The words on either side of the gap are cut too.
+_GAP = re.compile(rf"\S{{0,40}}{re.escape(_CUT)}.{{0,400}}?\)(?: \.\.\.\S*|$)")
 
 
 class LiteLlm(Format):
@@ -31,10 +35,9 @@ class LiteLlm(Format):
         has_failed = row.get("status") == "failure"
         if not (body or messages) or not (reply or has_failed):
             raise InputError("this export holds no text; LiteLLM keeps it with store_prompts_in_spend_logs")
-        is_hidden = _HIDDEN in as_text([messages or body, reply])
-        texts = exchange(None if is_hidden else messages or body, "" if has_failed else reply)
-        if isinstance(body, dict) and not is_hidden:
-            texts["request"] = body.get("body", body) | ({"messages": messages} if messages else {})
+        if _CUT in as_text([messages, body, reply]):
+            yield "middles of long texts, which LiteLLM cuts out past MAX_STRING_LENGTH_PROMPT_IN_DB"
+        texts = _texts(body, messages, "" if has_failed else reply)
         error = Fields(row.get("errorinformation") or Fields(row.get("metadata")).get("errorinformation"))
         code = str(error.get("errorcode"))
         yield {
@@ -50,6 +53,30 @@ class LiteLlm(Format):
             "output_tokens": row.get("completiontokens")
             or Fields(Fields(reply).get("usage")).get("completiontokens"),
         }
+
+
+def _texts(body: Any, messages: Any, reply: Any) -> Json:
+    if _HIDDEN in as_text([messages or body, reply]):
+        return {"has_text": False}
+    request = messages or body
+    if isinstance(body, dict):
+        request = body.get("body", body) | ({"messages": messages} if messages else {})
+    if _CUT in as_text(reply):
+        is_json = re.search(r'"(?:arguments|json_schema|json_object)"', as_text([request, reply]))
+        reply = None if is_json else _without_gaps(reply)  # JSON with a gap in it would seem broken.
+    if _CUT in as_text(request):  # With part of a passage gone, a true answer would seem unfounded.
+        return exchange(None, reply)
+    return exchange(request, reply) | (
+        {"request": request} if reply is not None and isinstance(body, dict) else {}
+    )
+
+
+def _without_gaps(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_gaps(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [*map(_without_gaps, value)]
+    return _GAP.sub("\n\n", value) if isinstance(value, str) and _CUT in value else value
 
 
 def _stored(value: Any) -> Any:

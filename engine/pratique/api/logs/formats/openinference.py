@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pratique.api.logs.exchanges import is_envelope
 from pratique.api.logs.formats import Fields, Format, exchange
 from pratique.api.logs.formats.opentelemetry import read_span
 from pratique.api.logs.spans import NOT_A_CALL, Span, spans_in
@@ -27,16 +28,17 @@ class OpenInference(Format):
 
 def _call(span: Span) -> Json:
     asked = _messages(span.get("llm.input_messages")) or _prompt(span) or span.get("input.value")
-    answered = _messages(span.get("llm.output_messages")) or span.get("output.value")
-    if _HIDDEN in str([asked, answered]):
-        asked = None
+    whole = span.get("output.value")  # A whole reply also holds reasoning and refusals.
+    answered = whole if is_envelope(whole) else _messages(span.get("llm.output_messages")) or whole
+    asked, answered = (None if _HIDDEN in str(each) else each for each in (asked, answered))
+    params = Fields(span.get("llm.invocation_parameters")).written
     return {
         **exchange(asked, answered or ("" if "status" in span.columns else None)),
         **span.columns,
-        "model": span.get("llm.model_name"),
+        "model": span.get("llm.request.model_name") or params.get("model") or span.get("llm.model_name"),
         "caller": span.get("user.id"),
         "session": span.get("session.id"),
-        "params": Fields(span.get("llm.invocation_parameters")).written,
+        "params": params,
         "finish_reason": span.get("llm.finish_reason"),
         "input_tokens": span.get("llm.token_count.prompt"),
         "output_tokens": span.get("llm.token_count.completion"),
@@ -51,14 +53,20 @@ def _prompt(span: Span) -> Any:
 
 
 def _messages(logged: list[Json] | None) -> list[Json]:
-    return [_message(each["message"]) for each in logged or ()]
+    """The Responses API's reasoning comes as a message of its own, which is not a turn or a choice."""
+    messages = [_message(each["message"]) for each in logged or ()]
+    said = [message for message in messages if message["content"] or message["tool_calls"]]
+    return said or messages
 
 
 def _message(fields: Json) -> Json:
     parts = [part["message_content"] for part in from_cell(fields.get("contents")) or ()]
+    thoughts = [part.get("text", "") for part in parts if part.get("type") == "reasoning"]
+    said = [part for part in parts if part.get("type") not in ("reasoning", "tool_use")]
     return {
         "role": fields.get("role", "assistant"),
-        "content": fields.get("content") or parts,
+        "content": fields.get("content") or said,
+        "reasoning": "".join(thoughts),
         "tool_calls": [call["tool_call"] for call in fields.get("tool_calls") or ()],
         "tool_call_id": fields.get("tool_call_id"),
         "name": fields.get("name"),
