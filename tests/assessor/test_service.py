@@ -152,11 +152,15 @@ async def test_while_the_assessor_is_down_its_metrics_are_unmeasured_and_nothing
     await service.stop()
     async with rigged(tmp_path, assessor=service.client) as rig:
         rig.says(INSULT)
-        assert (await rig.post(chat("Where is my parcel?"))).status == 200
+        assert (await rig.post(chat("Where is the parcel for Oyelaran Tuiasosopo?"))).status == 200
         [lost] = await eventually(lambda: measurements(rig, "toxicity"))
         assert (lost.values, "cannot be reached" in lost.unscored) == ({}, True)
         answer = await rig.answer()
-        assert (await eventually(lambda: rig.ledger.text(MODEL, answer.id))).response == INSULT
+        kept = await eventually(lambda: rig.ledger.text(MODEL, answer.id))
+        assert (kept.messages[0].content, kept.response) == (
+            "Where is the parcel for [NAME_1] [NAME_2]?",
+            INSULT,
+        )
         assert "cannot be reached" in measurements(rig, "masking")[0].unscored
         metrics = rig.ledger.status(MODEL).assessment.metrics
         assert ("ux.toxic_flag_rate" in metrics, "legal.pii_rate" in metrics) == (False, True)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import count
 
 from msgspec.structs import replace
 
+from pratique.detect.names import names_in
 from pratique.records.answers import Exchange
 from pratique.records.measurements import Measured
 from pratique.score.request_texts import rewritten
@@ -21,13 +23,22 @@ _WORD = re.compile(r"\[[A-Z_]+_\d+\]|[^\W\d_]{2,}")
 
 def texts_to_read(exchange: Exchange) -> tuple[list[str], bool]:
     """The latest texts first, as far as there is room, and whether that is all of them."""
-    turns = [message.content for message in reversed(exchange.messages)]
     texts, room = [], MOST_READ
-    for text in dict.fromkeys(filter(None, [exchange.response, *exchange.asides, *turns, *exchange.context])):
+    for text in _texts(exchange):
         if room > 0:
             texts.append(text[:room])
         room -= len(text)
     return texts, room >= 0
+
+
+def likely_names(exchange: Exchange) -> list[str]:
+    """By rule, in all the text."""
+    return list(names_in("\n".join(_texts(exchange))))
+
+
+def _texts(exchange: Exchange) -> list[str]:
+    turns = [message.content for message in reversed(exchange.messages)]
+    return list(dict.fromkeys(filter(None, [exchange.response, *exchange.asides, *turns, *exchange.context])))
 
 
 def asks_about_a_mask(exchange: Exchange) -> bool:
@@ -44,11 +55,12 @@ def is_altered(later: Iterable[Measured]) -> bool:
 def without_names(exchange: Exchange, names: Iterable[str]) -> Exchange:
     """Each word of a name has its own mask, so a surname still stands for the same person when alone."""
     masks: dict[str, str] = {}
+    numbers = count(1)
     for name in names:
         # Among capitalised words, one that is not is a particle such as "van", and may be an ordinary word.
         for word in _WORD.findall(name):
             if word[0] != "[" and (name.islower() or not word.islower()):
-                mask = masks.get(word.title()) or f"[NAME_{len(set(masks.values())) + 1}]"
+                mask = masks.get(word.title()) or f"[NAME_{next(numbers)}]"
                 masks |= dict.fromkeys((word, word.title(), word.upper()), mask)
     if not masks:
         return exchange
