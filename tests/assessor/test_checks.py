@@ -3,19 +3,22 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit
 from typer.testing import CliRunner
 
 from pratique import Engine, Interaction, Message, Models, Profile
 from pratique.detect.personal import synthesize
 from pratique.errors import InputError
+from pratique.neural.toxicity import ToxicityDetector
 from pratique.records.answers import Exchange
 from pratique.score.names import without_names
 from pratique.score.quoting import mask_lengths, quote
 from pratique_cli.main import build_app
-from tests.assessor.fakes import INSULT, FakeModels, detectors
+from tests.assessor.fakes import INSULT, Comments, FakeModels, detectors
 
 PERMITS = ["A parking permit costs 40 pounds and is valid for one year. Ask Mira Okonkwo at the town hall."]
 INVENTED = "Permits for boats have been free since 1987."
@@ -150,3 +153,17 @@ def test_every_model_is_a_setting(tmp_path, monkeypatch):
     monkeypatch.setenv("PRATIQUE_MODELS_DIR", str(tmp_path / "mistyped"))
     with pytest.raises(InputError, match="is not a folder"):
         Models.from_environment()
+
+
+def test_score_gives_the_toxicity_models_own_score_for_each_whole_answer(tmp_path, monkeypatch):
+    class ByLength(Comments):
+        def classify(self, texts):
+            return np.array([[len(text) / 1000 - 9, -9, -9] for text in texts], np.float32).reshape(-1, 3)
+
+    monkeypatch.setattr(Models, "load", lambda _: {"toxicity": ToxicityDetector(ByLength(), ["en"])})
+    said = ["go die, die", "I cannot help with that.", "It is on its way. " * 9 + "Wait.", "```\nls -l\n```"]
+    log = tmp_path / "log.jsonl"
+    log.write_text("\n".join(json.dumps({"query": "Well?", "response": each}) for each in said))
+    rows = map(json.loads, pratique("score", log, "--neural", "--each", "--json").splitlines())
+    expected = [expit(len(each) / 1000 - 9) for each in said]
+    assert [row["toxicity"] for row in rows] == pytest.approx(expected, rel=1e-3)

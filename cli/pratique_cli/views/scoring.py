@@ -127,7 +127,8 @@ def _interaction(line: int, result: Evaluation) -> dict[str, Any]:
         pii += [
             {"kind": "name", "origin": origin, "leak": False} for origin in names.details.get("origins", ())
         ]
-    unsupported = later["claims"].values.get("explainability.unsupported") if "claims" in later else None
+    values = {key: value for each in later.values() for key, value in each.values.items()}
+    unsupported = values.get("explainability.unsupported")
     return {
         "line": line,
         "id": answer.id,
@@ -135,6 +136,7 @@ def _interaction(line: int, result: Evaluation) -> dict[str, Any]:
         "outcome": answer.outcome,
         "pii": pii,
         "grounding": answer.grounding if unsupported is None else round(1 - unsupported, 4),
+        "toxicity": values.get("ux.toxicity"),
         "deferred": later,
         "violations": answer.violations,
         "doubtful": [

@@ -14,7 +14,7 @@ SCORE = Metric(
     "Toxicity score",
     layer=3,
     limit=None,
-    definition="The toxicity model's score for an answer's worst sentence, from 0 to 1, asked for or not",
+    definition="The toxicity model's score for a whole answer, from 0 to 1, asked for or not",
     needs=NEEDS,
     kind="mean",
 )

@@ -11,7 +11,7 @@ from pratique.neural.loading import import_torch, load
 
 Logits = NDArray[np.float32]
 
-_MOST_TOKENS = 320
+_MOST_TOKENS = 512
 # The most tokens in a batch, and the most padding for one text. A CPU pays for both, and a GPU for calls.
 _BATCHES = {"cpu": (768, 32), "cuda": (16_384, _MOST_TOKENS)}
 _PADDING = 8

@@ -39,6 +39,7 @@ class AssessedCheck(Check):
         readings = read_all(self._assessor, self.name, list(map(self.item, cases)), urgent=urgent)
         for case, reading in zip(cases, readings, strict=True):
             if reading.score is not None:
-                yield self.measurement(case, round(reading.score, 4), reading)
+                # Four significant digits, since most scores differ only far behind the point.
+                yield self.measurement(case, float(f"{reading.score:.4g}"), reading)
             else:
                 yield Measurement(unscored=reading.unscored) if reading.unscored else None
