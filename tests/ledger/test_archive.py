@@ -9,18 +9,21 @@ import pytest
 from pratique.errors import InputError
 from pratique.ledger import retention
 from pratique.ledger.checkpoints import Checkpoint
+from pratique.ledger.controls import Controls
 from pratique.ledger.queries import TraceQuery
 from pratique.ledger.queries.traces import find_traces
+from pratique.ledger.replays import Replays
 from pratique.ledger.retention import DAY
 from pratique.ledger.storage import archive, segments
 from pratique.ledger.storage.archive import Archive
 from pratique.ledger.storage.database import StorageError
 from pratique.ledger.verify.sources import verify_source
+from pratique.records import PromptsChosen
 from pratique_cli.demo.clusters.network import free_port
 from pratique_cli.demo.clusters.programs import programs
 from tests.cluster.stage import eventually
 from tests.gate.chain import START
-from tests.ledger.records import MODEL, answers, begin, sql, trip
+from tests.ledger.records import MODEL, answers, begin, exchange, sql, trip
 
 pytestmark = pytest.mark.xdist_group("archive")
 
@@ -135,6 +138,26 @@ def test_a_lost_object_is_damage_and_a_refusing_store_is_not(
     archive._store("evidence").delete(objects(tmp_path)[1])
     retention.check(ledger, MODEL)
     assert "missing from the archive" in ledger.status(MODEL).damage
+
+
+@pytest.mark.parametrize("where", ["sqlite"], indirect=True)
+def test_probation_asks_prompts_whose_records_are_in_the_archive(ledger, bucket):
+    begin(ledger, at=START)
+    ordinary = answers(40, replayable=True)
+    ledger.append(MODEL, ordinary, {one.id: exchange(f"Is it {one.id}?") for one in ordinary}, at=START)
+    retention.move_to_archive(ledger, MODEL, START + 8 * DAY, bucket)
+    trip(ledger)
+    request = Controls(ledger, MODEL).request_readmission("Fixed")
+    assert Replays(ledger).next_prompt(MODEL, "probation", request, "r1")
+    [chosen] = ledger.entries(MODEL, [PromptsChosen])
+    assert {one.id for one in ordinary} <= set(chosen.record.prompts)
+
+
+def test_with_no_variable_set_nothing_is_asked_for_keys(monkeypatch):
+    monkeypatch.setattr(archive, "_store", pytest.fail)
+    monkeypatch.setattr(archive.os, "environ", {})
+    with pytest.raises(StorageError, match="set the AWS_"):
+        archive.fetch("s3://evidence/object")
 
 
 def test_an_archive_must_be_an_s3_url():

@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 from pratique.errors import InputError
 from pratique.gate.wording import moment
 from pratique.ledger.book import Ledger
+from pratique.ledger.controls import Controls
 from pratique.records import (
     Answer,
     CandidateFailed,
@@ -148,16 +149,22 @@ def test_a_review_and_its_signed_dismissal_are_told(young):
     asked = {"request": "d", "incident": review.id, "requested_by": "dev", "reason": "Our own test card"}
     young.tell(ProbationRequested(**asked, dismissal=Dismissal()))
     text = text_of(young.sign("d"))
-    assert "People were asked to review 1 doubt, and approvers signed to dismiss 1." in text
+    assert "People were asked to look into 1 suspected fault, and approvers signed to dismiss 1 as" in text
     assert re.search(f"{review.id} .* None given Dismissed", text)
     assert "That dismissed the review." in text
+
+
+def test_a_persons_later_reason_is_told_as_later_and_as_they_typed_it(young):
+    young.serve(1, an_hour=12, leaks=1)
+    Controls(young.ledger, MODEL).quarantine("Complaint (no. 7)")
+    assert 'added later: quarantined by hand: "Complaint (no. 7)".' in opening_of(page_of(young))
 
 
 def test_a_held_release_is_shown_as_what_changed(young):
     young.tell(RevisionSet(revision="b7d03a58", parts={"image vllm": "support:2"}, release=ReleaseTerms()))
     young.tell(CandidateFailed(release=young.ledger.standing(MODEL).release.id, reason="It crashes."))
     text = text_of(young)
-    assert "1 new version failed testing, and reached no user." in text
+    assert re.search("1 new version failed testing, and reached no user. It was held .* -> support:2", text)
     assert "image vllm: support:1.4 -> support:2 Revision 4c1f9e2a to b7d03a58 Held" in text
 
 

@@ -270,7 +270,7 @@ def _summary(model: Object) -> Summary:
     if admitted.get("reason") == "WouldQuarantine":
         why += [WOULD_QUARANTINE, admitted["message"]]
     if fallback := status.get("servedBy"):
-        why.append(f"The fallback {fallback} answers in its place.")
+        why.insert(0, f"The fallback {fallback} answers in its place.")
     unwell = (
         conditions[each]["message"]
         for each, unwell in _WARNING_CONDITIONS.items()

@@ -97,6 +97,8 @@ class FileFleet(Fleet):
         status = self._ledger.status(model)
         standing, found, incident = status.standing.merged, status.assessment, status.standing.incident
         grounds = summary(incident.trips) if incident else ""
+        if incident and not status.standing.open_requests:
+            grounds += f" Once it is put right, run: {self.command('readmit', model, '--reason REASON')}"
         observed = f"{WOULD_QUARANTINE} {standing.would_quarantine}" if standing.would_quarantine else ""
         troubles = (
             status.damage and f"The chain is broken: {status.damage}.",

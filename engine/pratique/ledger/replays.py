@@ -10,6 +10,7 @@ from pratique.gate.release.scores import scores_of
 from pratique.ledger.book import Ledger
 from pratique.ledger.chain import entry_of
 from pratique.ledger.storage import segments, texts
+from pratique.ledger.storage.database import StorageError
 from pratique.ledger.storage.index import ANSWER, LATER
 from pratique.ledger.storage.search import Found, Search
 from pratique.profile import Profile
@@ -138,10 +139,11 @@ class Replays:
             kept = texts.sample_of_ids(connection, head.id, order.examples)
             examples = {each: kept.pop(each) for each in order.examples if each in kept}
             search = Search(connection, head.id)
-            found = [
-                *search.about(examples, _KINDS, _REACH),
-                *search.about(_within_budget(kept), _KINDS, _REACH, archived=False),
-            ]
+            found, sample = list(search.about(examples, _KINDS, _REACH)), _within_budget(kept)
+            try:
+                found += list(search.about(sample, _KINDS, _REACH))
+            except StorageError:  # The archive is away, and recent prompts will have to do.
+                found += search.about(sample, _KINDS, _REACH, archived=False)
         answers: dict[str, tuple[Found, Answer]] = {}
         later: dict[str, list[Measured]] = {}
         for entry in sorted(found, key=lambda each: each.seq):

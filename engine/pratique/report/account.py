@@ -1,12 +1,15 @@
 """Says what happened in plain sentences, for a reader who knows nothing of the gate."""
 
+import re
 from collections.abc import Iterator, Mapping
 
+from pratique.gate.dismissal import described
 from pratique.gate.lifecycle import Event
-from pratique.gate.release.wording import changes
+from pratique.gate.release.wording import changes, summary
 from pratique.gate.standing import Standing
 from pratique.gate.statement import profile_changes
 from pratique.gate.wording import counted, moment, one_line, quoted
+from pratique.profile.blocklist import KIND as BLOCKLIST
 from pratique.records import ProfileSet
 from pratique.records.control import Trip
 from pratique.records.metrics import Metric
@@ -14,6 +17,8 @@ from pratique.report.episodes import Decided, Episode
 from pratique.report.impact import Impact
 
 MOST_KINDS = 6
+_REQUEST_KEY = re.compile(r' \((?:\d{4}-[\d:.T+-]+|[\w.-]+\.[0-9a-f]{8})\)(?="$)')
+"""What is added to a person's reason so that the gate takes it as new."""
 
 
 def purpose(model: str, stated: str) -> str:
@@ -30,20 +35,32 @@ def overview(answers: int, episodes: int, decisions: list[Decided]) -> str:
         f"was stopped {'once' if episodes == 1 else f'{episodes} times'}" if episodes else "was not stopped"
     )
     sentences = [f"In the time that this report covers it gave {counted(answers, 'answer')}, and {stops}."]
-    if held := count(Event.RELEASE_HELD):
-        sentences.append(f"{counted(held, 'new version')} failed testing, and reached no user.")
+    if held := [each for each in decisions if each.decision.event == Event.RELEASE_HELD]:
+        sentences.append(f"{counted(len(held), 'new version')} failed testing, and reached no user.")
+        sentences += _held(held[-1], is_only=len(held) == 1)
     if reviews := count(Event.REVIEW_OPENED):
         dismissed = count(Event.REVIEW_DISMISSED)
-        ending = f", and approvers signed to dismiss {dismissed}" * bool(dismissed)
-        sentences.append(f"People were asked to review {counted(reviews, 'doubt')}{ending}.")
+        ending = f", and approvers signed to dismiss {dismissed} as no fault" * bool(dismissed)
+        sentences.append(f"People were asked to look into {counted(reviews, 'suspected fault')}{ending}.")
     return " ".join(sentences)
+
+
+def _held(held: Decided, *, is_only: bool) -> Iterator[str]:
+    if release := held.decision.release:
+        changed = f", with these changes: {'; '.join(release.changes)}" if release.changes else ""
+        yield f"{'It' if is_only else 'The latest'} was held back at {moment(held.at)}{changed}."
+        if release.comparison and release.comparison.verdict == "worse":
+            yield summary(release.comparison)
 
 
 def fault(episode: Episode, impact: Impact, metrics: Mapping[str, Metric]) -> Iterator[str]:
     """What went wrong, for whom, and when it was stopped."""
     stopped = f"its {episode.part}" if episode.part else "it"
-    grounds = "; ".join(dict.fromkeys(_ground(trip, metrics) for trip in episode.incident.trips))
+    first = (episode.opened.decision.incident or episode.incident).trips
+    grounds = "; ".join(dict.fromkeys(_ground(trip, metrics) for trip in first))
     yield f"At {moment(episode.opened.at)} {stopped} was taken out of service, for this reason: {grounds}."
+    if added := [_ground(trip, metrics) for trip in episode.incident.trips if trip not in first]:
+        yield f"Further grounds were added later: {'; '.join(dict.fromkeys(added))}."
     if impact.first_at is None or impact.last_at is None:
         if impact.is_partial:
             yield "The records of its answers have expired, so its reach can no longer be counted."
@@ -94,11 +111,14 @@ def remedy(
     if profiles[0] and profiles[1] and (edits := profile_changes(profiles[0].spec, profiles[1].spec)):
         yield f"The rules that it is held to were changed: {'; '.join(edits)}."
     if attempt:
-        yield f"{one_line(attempt.requested_by)} asked for its return, saying {quoted(attempt.reason)}."
+        requester = one_line(attempt.requested_by)
+        yield f"Its return was asked for by {requester}, saying {quoted(attempt.reason)}."
     signers = " and ".join(one_line(each.decision.signer or "") for each in episode.signatures())
     signers = f"the approver{'s' * (len(episode.signatures()) > 1)} {signers}"
     if lifted.decision.event == Event.INCIDENT_DISMISSED:
         yield f"At {moment(lifted.at)} {signers} signed to dismiss it as a false alarm, with no test."
+        if (accepted := lifted.decision.accepts) and (accepted.codes or accepted.digests):
+            yield f"What they accepted: {described(accepted)}"
     else:
         yield f"It passed a test on past prompts, and at {moment(lifted.at)} {signers} signed for its return."
 
@@ -106,7 +126,7 @@ def remedy(
 def _ground(trip: Trip, metrics: Mapping[str, Metric]) -> str:
     metric = metrics.get(trip.metric or "")
     if metric is None or trip.value is None or trip.limit is None:
-        return trip.message[:1].lower() + trip.message[1:].rstrip(".")
+        return trip.message[:1].lower() + _REQUEST_KEY.sub("", trip.message[1:].rstrip("."))
     where = "in an audit" if trip.source == "audit" else "in its answers to users"
     meaning = metric.definition.partition(". ")[0]
     gloss = f" ({meaning[:1].lower()}{meaning[1:]})" if meaning else ""
@@ -124,4 +144,4 @@ def _callers(impact: Impact) -> str:
 
 
 def _kind(code: str) -> str:
-    return code.rpartition(".")[2].replace("_", " ")
+    return "a blocked term" if code.startswith(BLOCKLIST) else code.rpartition(".")[2].replace("_", " ")

@@ -2,6 +2,7 @@
 
 import shlex
 from collections import deque
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -32,6 +33,8 @@ MOST_EVENTS = 200
 MOST_ACCOUNTS = 5
 MOST_RELEASES = 20
 MOST_AUDITS = 50
+MOST_LINES = 6
+"""A plot has this many styles of line."""
 PLOTTED = ("drift.psi", "drift.ks", "fairness.spd")
 
 
@@ -166,14 +169,18 @@ def _plots(timeline: charts.Timeline, profile: Profile) -> dict[str, Any]:
     def coverage(reading: HistoryPoint) -> float:
         return reading.assessment.coverage
 
+    peaks = {
+        key: max(seen)
+        for key in profile.metrics
+        if (seen := [each.pressure[key] for each in timeline.readings if key in each.pressure])
+    }
+    highest = nlargest(MOST_LINES, peaks, key=peaks.__getitem__)
     return {
         "timeline": timeline,
         "score_plot": timeline.plot(
             {"Score": lambda reading: reading.assessment.score, "Coverage": coverage}
         ),
-        "pressure_plot": timeline.plot(
-            {metric.title: pressure(key) for key, metric in profile.metrics.items()}
-        ),
+        "pressure_plot": timeline.plot({profile.metrics[key].title: pressure(key) for key in highest}),
         "metric_plots": {
             key: timeline.plot({METRICS[key].title: value(key)}, profile.limit(key)) for key in PLOTTED
         },

@@ -1,5 +1,6 @@
 """Keeps sealed segments in S3-compatible storage. The usual AWS_* variables give the endpoint and keys."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -55,6 +56,9 @@ def fetch(location: str) -> bytes:
 def _reaching(location: str) -> Iterator[tuple["S3Store", str]]:
     from obstore.exceptions import BaseError
 
+    if not any(name.startswith("AWS_") for name in os.environ):
+        # The library would ask the cloud's metadata address for keys, and report only that.
+        raise StorageError(f"{location} is in the archive: set the AWS_* variables that the ledger is given")
     parts = urlsplit(location)
     try:
         yield _store(parts.netloc), parts.path.lstrip("/")
