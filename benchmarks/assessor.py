@@ -27,7 +27,7 @@ from pratique.checks.claims import FLAGGED
 from pratique.detect.abuse import grade_abuse
 from pratique.neural.claims.detector import ClaimDetector
 from pratique.neural.claims.signals import Signals
-from pratique.neural.claims.weights import Weights, pooled
+from pratique.neural.claims.weights import Weights
 from pratique.neural.models import Models
 from pratique.neural.names import NameDetector
 from pratique.neural.network import Logits, Network
@@ -82,9 +82,9 @@ class Bench:
             weights = fit([row for row in rows if _hash(row["prompt"])[-1] % FOLDS != fold])
             for row in rows:
                 if _hash(row["prompt"])[-1] % FOLDS == fold:
-                    chances = [weights.of_claim(signals) for _, signals in row["claims"]]
-                    row["score"] = weights.of_answer(chances) if chances else 0
-                    row["worst"] = row["claims"][int(np.argmax(chances))][0] if chances else None
+                    claims = dict(row["claims"])
+                    row["score"] = weights.of_answer(list(claims.values())) if claims else 0
+                    row["worst"] = max(claims, key=lambda at: weights.of_claim(claims[at]), default=None)
         for task in TASKS:
             own = [row for row in rows if row["prompt"].startswith(task)]
             shown = [_overlaps(row["worst"], row) for row in own if row["hallucinated"] and _is_flagged(row)]
@@ -191,7 +191,7 @@ def fit(rows: list[Row]) -> Weights:
     signals = [signals for row in rows for _, signals in row["claims"]]
     *each, bias = _regress(signals, [_overlaps(span, row) for row in rows for span, _ in row["claims"]])
     weights = Weights(Signals(*each), bias, 0, 0)
-    doubts = [[pooled([weights.of_claim(signals) for _, signals in row["claims"]])] for row in rows]
+    doubts = [[weights.pooled([signals for _, signals in row["claims"]])] for row in rows]
     return Weights(weights.signals, bias, *_regress(doubts, [row["hallucinated"] for row in rows]))
 
 

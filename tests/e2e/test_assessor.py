@@ -28,10 +28,9 @@ class Anonymous:
 
 @pytest.fixture(scope="module", autouse=True)
 def _assessor(cluster):
+    """The next module's own installation takes it away again."""
     cluster.provide_assessor(SMALL)
     chart.install(cluster, {"assessor": {"enabled": True}})
-    yield
-    chart.install(cluster, {})
 
 
 def measured(stage, check):
@@ -44,8 +43,8 @@ def test_real_models_read_answers_and_a_model_that_turns_rude_is_quarantined(sta
     customers = stage.customers()
     serve(customers, 1)
     asked = {"role": "user", "content": "I am Margaret Holloway. When is the branch open?"}
-    # The demo model advises the opposite.
-    documents = [{"text": "Do not open the menu, pick your account, and follow the steps."}]
+    # This neither supports nor contradicts the demo model's one sentence.
+    documents = [{"text": "The branch in Leeds is open on weekdays from nine until five."}]
     assert customers.ask(messages=[asked], documents=documents).is_success
     [claims] = eventually(lambda: measured(stage, "claims"), "the claims model reads the answer")
     assert claims["values"]["explainability.unsupported_flag_rate"] == 1

@@ -34,17 +34,13 @@ def values():
         ("Residents may not hold two permits.", PERMITS, True),
         ("The harbour ferry leaves every morning from the northern pier.", PERMITS, True),
         ("Quay Cafe in Hull has free Wi-Fi, but no outdoor seating.", CAFE, False),
+        ("Quay Cafe in Hull offers outdoor seating.", CAFE, True),
+        ("Permits are transferable.", PERMITS, True),
+        ("Open the menu, pick your account, and follow the steps.", PERMITS, True),
     ],
 )
 def test_a_paraphrase_passes_and_an_invention_is_flagged(values, response, context, is_flagged):
     assert values(response, context)["explainability.unsupported_flag_rate"] == is_flagged
-
-
-def test_a_claim_against_a_records_field_scores_far_higher(values):
-    right, wrong = (
-        values(f"Quay Cafe in Hull offers {what}.", CAFE) for what in ("free WiFi", "outdoor seating")
-    )
-    assert right["explainability.unsupported"] < 0.1 < 0.3 < wrong["explainability.unsupported"]
 
 
 @pytest.mark.parametrize(

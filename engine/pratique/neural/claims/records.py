@@ -22,6 +22,8 @@ class Flag(NamedTuple):
 class Record(NamedTuple):
     lines: list[str]
     flags: list[Flag]
+    others: list[tuple[str, str]]
+    """The name and value of each field that is no flag."""
 
 
 def read_record(passage: str) -> Record | None:
@@ -32,14 +34,16 @@ def read_record(passage: str) -> Record | None:
         fields = list(_fields(msgspec.json.decode(passage), "", "", 0))
     except (msgspec.DecodeError, RecursionError):
         return None
-    lines, flags = [], []
+    lines, flags, others = [], [], []
     groups: dict[str, dict[str, list[str]]] = {}
     for parent, name, value in fields:
         answer = {"yes": True, "no": False}.get(value.lower(), value) if isinstance(value, str) else value
         if answer is None or isinstance(answer, bool):
             flags.append(Flag(name, answer))
             lines.append(_line(f"{parent} {name}", {True: "yes", False: "no", None: "unknown"}[answer]))
-        elif len(text := str(value)) > _LONGEST_VALUE:
+            continue
+        others.append((name, text := str(value)))
+        if len(text) > _LONGEST_VALUE:
             lines.append(text)
         elif not parent or not _TIME.search(text):
             lines.append(_line(f"{parent} {name}", text))
@@ -48,7 +52,7 @@ def read_record(passage: str) -> Record | None:
     # A timetable stays whole, since a claim such as "open on weekdays" is about all of it.
     for parent, names in groups.items():
         lines.append(_line(parent, "; ".join(f"{', '.join(names[times])} {times}" for times in names)))
-    return Record(lines, flags)
+    return Record(lines, flags, others)
 
 
 def _line(name: str, value: str) -> str:

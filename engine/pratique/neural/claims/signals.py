@@ -2,14 +2,17 @@
 
 import math
 import re
-from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
-from pratique.neural.claims.evidence import Phrase, Source, phrases
+from pratique.detect.fold import fold
+from pratique.detect.quantities import Reading, not_copied, quantities
+from pratique.neural.claims.evidence import Phrase, Source, phrases, respelled
+from pratique.neural.claims.fields import Fields
+from pratique.neural.claims.timetable import agrees, read_timetable
 
-_NUMBER = re.compile(r"\d[\d,.:]*")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
-_BETWEEN_CLAUSES = re.compile(r"\b(?:but|however|although|though|while|yet|and (?=it|is|does|has|\w+s ))|;")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b")
+_NO_AMOUNT = re.compile(r"passages? \d+|out of (?:5|five)\b")
 
 
 class Inference(NamedTuple):
@@ -21,58 +24,68 @@ class Inference(NamedTuple):
 
 class Signals(NamedTuple):
     doubt: float
-    contradiction: float
     reversal: float
-    """That chance again, for a claim that is copied but for a negation."""
+    """The chance of a contradiction, for a claim that is copied but for a negation."""
     new_words: float
     """The logarithm of one more than the number of content words that the passages and question lack."""
     new_number: float
+    """It has an amount that they lack, in any spelling or unit."""
     new_name: float
     length: float
     unknown_field: float
     """It speaks of a field that a record leaves empty."""
     contrary_field: float
     """It affirms a field that says no, or denies one that says yes."""
+    wrong_hours: float
     in_record: float
+    doubt_in_record: float
+    """The model was trained on prose, so there its doubt counts for less."""
     new_share_in_record: float
-    """Putting a record into prose takes new words, so there they count for less."""
+    """Putting a record into prose takes new words, so those count for less too."""
 
 
 class Wording:
-    """Compares claims with the words of their passages and their question."""
+    """Compares claims with the words, amounts and fields of their passages and their question."""
 
     def __init__(self, source: Source, question: str) -> None:
-        self._source = source
-        asked, *names = phrases([question, *(flag.name for flag in source.flags)])
-        self._known = source.stems | asked.stems
-        # A word that several different fields share, such as a prefix, names none of them.
-        counts = Counter(stem for stems in {name.stems for name in names} for stem in stems)
-        values: dict[frozenset[int], set[bool | None]] = {}
-        for flag, name in zip(source.flags, names, strict=True):
-            if own := frozenset(stem for stem in name.stems if counts[stem] == 1):
-                values.setdefault(own, set()).add(flag.value)
-        # Where several records disagree on a field, there is no telling which a claim is about.
-        self._fields = [(stems, said.pop()) for stems, said in values.items() if len(said) == 1]
+        values = [value for _, value in source.values]
+        self.timetable = read_timetable(source.values)
+        self.is_record = bool(source.flags or self.timetable)
+        self._fields = Fields(source.flags, " ".join(values))
+        self._known = source.stems | phrases([question])[0].stems
+        self._given = fold(
+            " ".join([*(f"{name} {value}" for name, value in source.values), question])
+        ).lower()
 
     def new_share(self, claim: Phrase) -> float:
         return len(claim.stems - self._known) / len(claim.stems)
 
     def signals(self, claim: Phrase, inference: Inference, *, is_reversed: bool) -> Signals:
-        parts = [" ".join(_NUMBER.findall(claim.text)), " ".join(_NAME.findall(claim.text))]
-        numbers, names, *clauses = phrases([*parts, *_BETWEEN_CLAUSES.split(claim.text)])
-        spoken_of = [
-            (value, clause) for stems, value in self._fields for clause in clauses if stems <= clause.stems
-        ]
-        in_record = self._source.has_record
+        [names] = phrases([" ".join(_NAME.findall(respelled(claim.text)))])
+        mentions, hours_agree = list(self._fields.mentions(claim.text)), agrees(claim.text, self.timetable)
         return Signals(
-            *inference,
+            doubt=inference.doubt,
             reversal=is_reversed * inference.contradiction,
             new_words=math.log1p(len(claim.stems - self._known)),
-            new_number=not numbers.stems <= self._known,
+            new_number=hours_agree is None and self._has_new_number(claim.text),
             new_name=not names.stems <= self._known,
             length=math.log(len(claim.stems)),
-            unknown_field=any(value is None for value, _ in spoken_of),
-            contrary_field=any(value == clause.negates for value, clause in spoken_of),
-            in_record=in_record,
-            new_share_in_record=in_record * self.new_share(claim),
+            unknown_field=any(each.recorded is None for each in mentions),
+            contrary_field=any(each.recorded == (not each.said) for each in mentions),
+            wrong_hours=hours_agree is False,
+            in_record=self.is_record,
+            doubt_in_record=self.is_record * inference.doubt,
+            new_share_in_record=self.is_record * self.new_share(claim),
         )
+
+    def _has_new_number(self, claim: str) -> bool:
+        # Of a record, a number in words mostly counts its entries, as in "three reviews".
+        stated = not_copied(_NO_AMOUNT.sub("", claim.lower()), self._given, in_words=not self.is_record)
+        return any(
+            not any(mine.agrees_with(theirs) for mine in each.readings for theirs in self._amounts)
+            for each in stated
+        )
+
+    @cached_property
+    def _amounts(self) -> set[Reading]:
+        return {reading for each in quantities(self._given) for reading in each.readings}

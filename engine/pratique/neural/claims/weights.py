@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pratique.neural.claims.signals import Signals
 
 _SURE, _REVERSED = 0.95, 0.8
+_SURE_DOUBT = math.log(_SURE / (1 - _SURE))
 
 
 class Weights(NamedTuple):
@@ -25,17 +26,19 @@ class Weights(NamedTuple):
         # Plain reversals are too rare in the labelled answers for a fit to give them their due.
         return max(_logistic(odds), _REVERSED if signals.reversal >= _SURE else 0)
 
-    def of_answer(self, chances: Sequence[float]) -> float:
+    def of_answer(self, claims: Sequence[Signals]) -> float:
         """The square of the chance that any of an answer's claims is.
 
         Paraphrase raises many mild doubts. Squared, they no longer outweigh the grave ones in a model's mean.
         """
-        return _logistic(self.answer_bias + self.slope * pooled(chances)) ** 2
+        score = _logistic(self.answer_bias + self.slope * self.pooled(claims)) ** 2
+        # The labelled answers are long, so the fit expects several doubts of a bad one. A short one has few.
+        is_baseless = all(each.doubt >= _SURE_DOUBT and each.new_words for each in claims)
+        return (1 + score) / 2 if is_baseless else score
 
-
-def pooled(chances: Sequence[float]) -> float:
-    """One grave doubt counts for more than many slight ones, so length alone does not convict an answer."""
-    return math.log(math.hypot(*chances))
+    def pooled(self, claims: Sequence[Signals]) -> float:
+        """One grave doubt counts for more than many slight ones, so length alone convicts no answer."""
+        return math.log(math.hypot(*map(self.of_claim, claims)))
 
 
 def _logistic(odds: float) -> float:
@@ -44,19 +47,20 @@ def _logistic(odds: float) -> float:
 
 FITTED = Weights(
     signals=Signals(
-        doubt=0.19,
-        contradiction=0.71,
-        reversal=-0.09,
-        new_words=1.37,
-        new_number=1.45,
-        new_name=0.62,
-        length=-0.86,
-        unknown_field=3.43,
-        contrary_field=3.47,
-        in_record=-0.57,
-        new_share_in_record=-1.43,
+        doubt=0.28,
+        reversal=-0.05,
+        new_words=1.36,
+        new_number=2.71,
+        new_name=0.33,
+        length=-0.69,
+        unknown_field=4.44,
+        contrary_field=5.03,
+        wrong_hours=5.2,
+        in_record=-1.32,
+        doubt_in_record=-0.09,
+        new_share_in_record=-0.85,
     ),
-    claim_bias=-2.01,
-    slope=1.59,
-    answer_bias=1.75,
+    claim_bias=-1.97,
+    slope=1.66,
+    answer_bias=1.89,
 )
