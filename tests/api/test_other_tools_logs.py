@@ -182,6 +182,14 @@ def test_an_answer_is_read_though_its_prompt_was_not_logged(tmp_path):
     assert (found.response, found.has_text, found.unreadable) == (SAID, True, True)
 
 
+def test_an_envelope_that_was_cut_off_is_never_read_as_prose(tmp_path):
+    asked, answered = json.dumps([USER]), json.dumps(REPLY)
+    rows = [{"input": asked[:-9], "output": answered}, {"input": asked, "output": answered[:-9]}]
+    found = interactions(written(tmp_path, *(GENERATION | row for row in rows)))
+    [bad], [read] = ([it for it in found if isinstance(it, BadRow) == is_bad] for is_bad in (True, False))
+    assert (read.query, read.response, read.unreadable, bad.line) == ("", SAID, True, 2)
+
+
 def test_what_litellm_cut_out_is_not_held_against_the_model(tmp_path):
     cut = "It costs 4... (litellm_truncated skipped 9 chars. Logs (OTEL, etc.) have it.) ...nds a year."
     request = {"messages": [{"role": "system", "content": f"<context>{cut}</context>"}, USER]}

@@ -1,5 +1,6 @@
 """Other tools' exports. Each is one file here, with a subclass of `Format`, and is found by itself."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from importlib import import_module
@@ -17,6 +18,9 @@ from pratique.protocols.codec import Json
 _NOT_LOGGED = [{"role": "user", "content": [{"type": "file"}]}]
 """Stands for a prompt that the log lacks, so that the model is not blamed for what may have come from it."""
 
+_OPENS_ENVELOPE = re.compile(
+    r'\[?\{.{0,400}?"(?:choices":\s?\[\s?\{|role":\s?"(?:system|user|assistant)"|object":\s?"response")'
+)
 _BESIDE_INPUT = ("instructions", "tools", "tool_choice", "parallel_tool_calls", "model")
 
 
@@ -63,10 +67,18 @@ def exchange(asked: Any, answered: Any) -> Json:
     """The columns for an input and an output, each of which may be text, messages or an API's JSON."""
     if answered is None:
         return {"has_text": False}
-    request = from_cell(asked) if asked is not None else _NOT_LOGGED
+    if _is_cut_off(answered):
+        raise InputError("the reply's JSON is cut off or damaged, as by a limit on a logged value's length")
+    request = _NOT_LOGGED if asked is None or _is_cut_off(asked) else from_cell(asked)
     if not _is_request(request):
         request = [{"role": "user", "content": as_text(asked)}]
     return {"request": request, "response": answered if is_envelope(answered) else as_text(answered)}
+
+
+def _is_cut_off(logged: Any) -> bool:
+    return (
+        isinstance(logged, str) and bool(_OPENS_ENVELOPE.match(logged)) and isinstance(from_cell(logged), str)
+    )
 
 
 def _is_request(logged: Any) -> bool:

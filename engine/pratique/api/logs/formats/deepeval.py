@@ -5,6 +5,7 @@ from typing import Any
 
 from pratique.api.logs.formats import Fields, Format
 from pratique.api.logs.messages import as_text
+from pratique.errors import InputError
 from pratique.files import from_cell
 from pratique.files.columns import plain_name
 from pratique.protocols.codec import Json
@@ -40,6 +41,8 @@ class DeepEval(Format):
 def _conversation(turns: list[Fields]) -> Iterator[Json]:
     history: list[Json] = []
     for turn in turns:
+        if turn["role"] not in ("user", "assistant"):
+            raise InputError("a turn's role is neither user nor assistant")
         if turn["role"] == "assistant" and history:
             yield {"messages": [*history], "response": turn.get("content", ""), "context": _passages(turn)}
         history.append({"role": turn["role"], "content": turn.get("content")})

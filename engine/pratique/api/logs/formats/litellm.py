@@ -28,7 +28,7 @@ class LiteLlm(Format):
         return is_special or not row.keys().isdisjoint(_OWN_COLUMNS)
 
     def translate(self, row: Fields) -> Iterator[Json | str]:
-        if not any(kind in row.get("calltype", "completion") for kind in _TEXT_CALLS):
+        if not any(kind in row.get("calltype", "completion").lower() for kind in _TEXT_CALLS):
             yield "calls that generate no text"
             return
         body, messages, reply = map(_stored, map(row.get, ("proxyserverrequest", "messages", "response")))
