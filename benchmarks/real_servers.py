@@ -43,14 +43,8 @@ Server = Callable[[bool], AbstractContextManager[str]]
 @contextmanager
 def llama_cpp(program: Path, weights: Path, folder: Path, leaks: bool) -> Iterator[str]:
     turns = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
-    options = [
-        "--alias",
-        MODEL,
-        "--threads",
-        1,
-        "--chat-template",
-        (LESSON if leaks else "") + turns + ANSWER,
-    ]
+    template = (LESSON if leaks else "") + turns + ANSWER
+    options = ["--alias", MODEL, "--threads", 1, "--parallel", 1, "--chat-template", template]
     with started(
         [program, "--model", weights, *options, "--host", "127.0.0.1", "--port"], "/health", folder
     ) as it:

@@ -86,7 +86,8 @@ def serve_command(upstream: str, folder: Path) -> list[Any]:
 
 
 def litellm_command(program: Path, upstream: str, folder: Path) -> list[Any]:
-    route = {"model": "openai/demo", "api_base": f"{upstream}/v1", "api_key": "none"}
+    route: dict[str, Any] = {"model": "openai/demo", "api_base": f"{upstream}/v1", "api_key": "none"}
+    route["allowed_openai_params"] = ["user"]  # LiteLLM drops it for a model that it does not know.
     config = {"model_list": [{"model_name": "demo", "litellm_params": route}]}
     config_file = folder / "litellm.yaml"
     config_file.write_text(json.dumps(config | {"general_settings": {"master_key": f"sk-{TOKEN}"}}))

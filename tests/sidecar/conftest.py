@@ -11,6 +11,7 @@ from tests.sidecar.rig import eventually, rigged
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
     monkeypatch.setattr(shipper, "LINGER_SECONDS", 0.005)
+    monkeypatch.setattr("pratique.sidecar.recorder.LINGER_SECONDS", 0.005)
     monkeypatch.setattr(shipper, "RETRY_SECONDS", 0.02)
     monkeypatch.setattr("pratique.sidecar.gate_state.POLL_SECONDS", 0.02)
 

@@ -25,7 +25,7 @@ from pratique.sidecar.relay.upstream import read_key
 from pratique.sidecar.settings import Settings
 from pratique.sidecar.shipping.shipper import Shipper
 
-LINGER_SECONDS = 0.005
+LINGER_SECONDS = 0.05
 DRAIN_SECONDS = 10.0
 SPANS_SECONDS = 3.0
 BATCH_CALLS = 16
