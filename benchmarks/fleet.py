@@ -2,18 +2,16 @@
 
 python -m benchmarks.fleet [--models 500] [--trials 20]
 
-The fleet's models have no replicas, so that pods' start-up is not what is timed. The yardstick is a bare
-kopf handler that patches the status of the same objects. The quarantines are then timed in its namespace.
+The fleet's models have no replicas, so that pods' start-up is not what is timed. The yardstick applies copies
+of a model's child objects with the operator's client, account and concurrency, with Pratique stopped.
 """
 
 import argparse
 import asyncio
 import json
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -23,34 +21,30 @@ from pratique.ledger.service.client import LedgerClient
 from pratique.ledger.service.messages import Batch
 from pratique.records import Answer
 from pratique.records.measurements import Finding, Measurement
+from pratique.tasks import run_pool
 from pratique_cli.demo import cast, clusters
 from pratique_cli.demo.clusters.chart import NAMESPACE as SYSTEM
 from pratique_cli.demo.clusters.local import LocalCluster
 from pratique_operator import kinds, names
-from pratique_operator.kinds import Object
+from pratique_operator.kinds import Kind, Object, dig
+from pratique_operator.kube import Kube, connect
+from pratique_operator.runtime.queue import WORKERS
 
-IDLE_SECONDS = 20
+IDLE_SECONDS = 10
 FLEET = "fleet"
-OPERATOR = ("deployment/pratique-operator", "-n", SYSTEM)
-BARE_OPERATOR = """
-import kopf
-@kopf.on.event("pratique.dev", "modeldeployments")
-async def mark(status, patch, **_):
-    if status.get("observedGeneration") != 0:
-        patch.status["observedGeneration"] = 0
-kopf.run(clusterwide=True, standalone=True)
-"""
+PARTS = ("apiserver", "operator", "ledger")
+CHILDREN = "configmaps,networkpolicies,deployments,services"
 
 
-def create_model(cluster: LocalCluster, name: str, replicas: int) -> None:
+def model(cluster: LocalCluster, name: str, replicas: int) -> Object:
     manifest = cast.model(name, "bench", cluster.image, cast.HEALTHY, replicas, builtInAudits=False)
-    manifest["spec"]["model"] = name
-    cluster.create(kinds.MODEL_DEPLOYMENT.path(FLEET), manifest)
+    manifest["metadata"]["namespace"], manifest["spec"]["model"] = FLEET, name
+    return manifest
 
 
 def quarantine_once(cluster: LocalCluster, ledger_url: str, name: str) -> tuple[float, float]:
     """Seconds from sending the deciding batch until both sidecars refuse, and until `replicas: 0`."""
-    create_model(cluster, name, 2)
+    cluster.create(kinds.MODEL_DEPLOYMENT.path(FLEET), model(cluster, name, 2))
     cluster.kubectl("wait", f"md/{name}", "--for=condition=Ready", "--timeout=5m")
     pods = [
         pod["metadata"]["name"] for pod in cluster.get("pods", "-l", f"{names.MODEL_LABEL}={name}")["items"]
@@ -90,22 +84,31 @@ def quarantine_once(cluster: LocalCluster, ledger_url: str, name: str) -> tuple[
     return refused - sent, at_zero - sent
 
 
-def time_to_mark(
-    cluster: LocalCluster, how_many: int, is_marked: Callable[[Object], bool], start: Callable[[], object]
+def time_to_converge(
+    cluster: LocalCluster,
+    models: list[str],
+    make: Callable[[Kube, str], Awaitable[object]],
+    awaited: tuple[Kind, str],
 ) -> float:
-    """From the first status that an operator writes until every model has the awaited one."""
-    path = kinds.MODEL_DEPLOYMENT.path(FLEET)
+    """From the first request until every model has an object of that kind with that condition."""
+    path, waiting = awaited[0].path(FLEET), set(models)
     since = cluster.api.get(path, params={"limit": 1}).json()["metadata"]["resourceVersion"]
-    start()
-    began, marked = None, set()
-    with cluster.api.stream(
-        "GET", path, params={"watch": "true", "resourceVersion": since}, timeout=600
-    ) as events:
+
+    async def make_all() -> None:
+        left = iter(models)
+        async with connect(cluster.kubeconfig) as kube:
+            await run_pool(lambda: next(left, None), lambda name: make(kube, name), WORKERS)
+
+    watch = {"watch": "true", "resourceVersion": since}
+    with cluster.api.stream("GET", path, params=watch, timeout=600) as events, ThreadPoolExecutor() as thread:
+        began, making = time.perf_counter(), thread.submit(asyncio.run, make_all())
         for line in events.iter_lines():
-            began, model = began or time.perf_counter(), json.loads(line)["object"]
-            if is_marked(model["status"]):
-                marked.add(model["metadata"]["name"])
-            if len(marked) == how_many:
+            seen = json.loads(line)["object"]
+            conditions = dig(seen, "status", "conditions", default=[])
+            if any((each["type"], each["status"]) == (awaited[1], "True") for each in conditions):
+                waiting.discard(seen["metadata"]["name"])
+            if not waiting:
+                making.result()
                 return time.perf_counter() - began
     raise RuntimeError("the watch ended early")
 
@@ -115,7 +118,7 @@ def metrics_of(cluster: LocalCluster, component: str) -> list[str]:
         return cluster.api.get("/metrics").text.splitlines()
     [pod] = cluster.get("pods", "-n", SYSTEM, "-l", f"app.kubernetes.io/component={component}")["items"]
     url = cluster.pod_url(SYSTEM, pod["metadata"]["name"], 9090)
-    return httpx.get(url, trust_env=False, timeout=60).text.splitlines()
+    return httpx.get(f"{url}/metrics", trust_env=False, timeout=60).text.splitlines()
 
 
 def total(lines: Iterable[str], name: str) -> float:
@@ -133,48 +136,60 @@ def writes_so_far(cluster: LocalCluster) -> float:
     return total(lines, "apiserver_request_total")
 
 
-def converge(cluster: LocalCluster, models: int) -> None:
-    cluster.kubectl("scale", *OPERATOR, "--replicas=0")
-    cluster.kubectl(
-        "wait", "pods", "-n", SYSTEM, "-l", "app.kubernetes.io/component=operator", "--for=delete"
-    )
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda number: create_model(cluster, f"model-{number}", 0), range(models)))
-
-    started: list[subprocess.Popen[bytes]] = []
-    command = [sys.executable, "-c", BARE_OPERATOR]
-    try:
-        bare = time_to_mark(
-            cluster,
-            models,
-            lambda status: status["observedGeneration"] == 0,
-            lambda: started.append(subprocess.Popen(command, env=cluster.env, stderr=subprocess.DEVNULL)),
-        )
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
-    writes, used = writes_so_far(cluster), {part: cpu_of(cluster, part) for part in ("apiserver", "ledger")}
-    ours = time_to_mark(
+def through_the_operator(cluster: LocalCluster, models: int) -> float:
+    writes, used = writes_so_far(cluster), {part: cpu_of(cluster, part) for part in PARTS}
+    took = time_to_converge(
         cluster,
-        models,
-        lambda status: any(
-            c["type"] == "Ready" and c["status"] == "True" for c in status.get("conditions", [])
-        ),
-        lambda: cluster.kubectl("scale", *OPERATOR, "--replicas=1"),
+        [f"model-{number}" for number in range(models)],
+        lambda kube, name: kube.create(model(cluster, name, 0)),
+        (kinds.MODEL_DEPLOYMENT, "Ready"),
     )
-    print(f"{models} models are Ready in {ours:.1f} s, {ours / bare:.1f} times a bare handler's {bare:.1f} s")
-    for part in ("apiserver", "operator", "ledger"):
-        print(f"  CPU of the {part}: {cpu_of(cluster, part) - used.get(part, 0):.1f} s")
+    print(f"{models} new models are Ready in {took:.1f} s")
+    for part in PARTS:
+        print(f"  CPU of the {part}: {cpu_of(cluster, part) - used[part]:.1f} s")
     print(f"  Writes a model, the controllers' included: {(writes_so_far(cluster) - writes) / models:.1f}")
-    time.sleep(IDLE_SECONDS / 2)
+    time.sleep(IDLE_SECONDS)
     before = writes_so_far(cluster)
     time.sleep(IDLE_SECONDS)
     print(f"Writes in {IDLE_SECONDS} idle seconds: {writes_so_far(cluster) - before:.0f}")
-    for part in ("operator", "ledger"):
-        print(
-            f"The {part} holds {total(metrics_of(cluster, part), 'process_resident_memory') / 2**20:.0f} MiB"
-        )
+    for part in PARTS[1:]:
+        held = total(metrics_of(cluster, part), "process_resident_memory")
+        print(f"The {part} holds {held / 2**20:.0f} MiB")
+    return took
+
+
+def directly(cluster: LocalCluster, models: int) -> float:
+    cluster.kubectl("scale", "deployments", "--all", "-n", SYSTEM, "--replicas=0")
+    cluster.kubectl("wait", "pods", "--all", "-n", SYSTEM, "--for=delete", "--timeout=2m")
+    children = cluster.get(CHILDREN, "-l", f"{names.MODEL_LABEL}=model-0")["items"]
+    for child in children:
+        child["metadata"] = {key: child["metadata"][key] for key in ("name", "namespace", "labels")}
+        child.pop("status", None)
+        for assigned in ("clusterIP", "clusterIPs"):
+            child.get("spec", {}).pop(assigned, None)
+    text = json.dumps(children)
+    token = cluster.kubectl("create", "token", "pratique-operator", "-n", SYSTEM).stdout
+
+    async def apply(kube: Kube, name: str) -> None:
+        kube.client.configuration.api_key = {"BearerToken": f"Bearer {token}"}
+        for child in json.loads(text.replace("model-0", name)):
+            await kube.apply(child)
+
+    writes, used = writes_so_far(cluster), cpu_of(cluster, "apiserver")
+    copies = [f"copy-{number}" for number in range(models)]
+    took = time_to_converge(cluster, copies, apply, (kinds.DEPLOYMENT, "Available"))
+    print(f"Their child objects, applied directly, are Available in {took:.1f} s")
+    print(f"  CPU of the apiserver: {cpu_of(cluster, 'apiserver') - used:.1f} s")
+    print(f"  Writes a model, the controllers' included: {(writes_so_far(cluster) - writes) / models:.1f}")
+    return took
+
+
+def quarantines(cluster: LocalCluster, how_many: int) -> None:
+    with cluster.service_url(SYSTEM, "pratique-ledger", "https") as url:
+        trials = [quarantine_once(cluster, url, f"trial-{number}") for number in range(how_many)]
+    for name, times in zip(("Both sidecars refuse", "replicas: 0"), zip(*trials, strict=True), strict=False):
+        p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
+        print(f"{name}: median {statistics.median(times) * 1000:.0f} ms, p95 {p95 * 1000:.0f} ms")
 
 
 def main() -> None:
@@ -189,14 +204,9 @@ def main() -> None:
         )
         cluster.kubectl("create", "namespace", FLEET)
         cluster.kubectl("config", "set-context", "--current", f"--namespace={FLEET}")
-        converge(cluster, options.models)
-        with cluster.service_url(SYSTEM, "pratique-ledger", "https") as url:
-            trials = [quarantine_once(cluster, url, f"trial-{number}") for number in range(options.trials)]
-        for name, times in zip(
-            ("Both sidecars refuse", "replicas: 0"), zip(*trials, strict=True), strict=False
-        ):
-            p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
-            print(f"{name}: median {statistics.median(times) * 1000:.0f} ms, p95 {p95 * 1000:.0f} ms")
+        took = through_the_operator(cluster, options.models)
+        quarantines(cluster, options.trials)
+        print(f"The operator takes {took / directly(cluster, options.models):.2f} times as long")
 
 
 if __name__ == "__main__":
