@@ -7,7 +7,7 @@ image:
   # Names of Secrets to pull it with. Each must exist in this namespace and in every model's.
   pullSecrets: []
 
-# How sidecars and audit Jobs reach hosted APIs and judges. A change here restarts model pods.
+# The way out to hosted APIs, judges, notifications and the archive. A change here restarts model pods.
 egress:
   # Such as http://proxy.example.com:3128. It shows in each pod's spec, so keep passwords out of it.
   proxy: ""

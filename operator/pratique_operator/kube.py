@@ -1,7 +1,7 @@
 """The Kubernetes API on plain dictionaries, through the official client's connection and credentials."""
 
+import json
 import os
-import sys
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
 from copy import copy
@@ -15,6 +15,7 @@ from kubernetes.aio import config
 from kubernetes.aio.client import ApiClient, Configuration
 
 from pratique.errors import InputError, PratiqueError
+from pratique_operator.deep_json import allow_deep_json
 from pratique_operator.kinds import BY_NAME, Kind, Object, dig
 from pratique_operator.kubeconfig import DEFAULT_FILE, load_kubeconfig
 
@@ -22,8 +23,6 @@ FIELD_MANAGER = "pratique"
 TIMEOUT_SECONDS = 30
 UNREACHABLE = 0
 """The status of a `KubeError` that had no reply."""
-# The API server stores JSON up to 10,000 levels deep, and a parser takes one Python frame for each.
-RECURSION_LIMIT = 11_000
 
 Waiting = Callable[[str], AbstractContextManager[object]]
 """Wraps each wait, and is told what the wait is for."""
@@ -137,12 +136,13 @@ class Kube:
 async def connect(
     kubeconfig: Path | None = None, context: str | None = None, waiting: Waiting = nullcontext
 ) -> AsyncIterator[Kube]:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-    # aiohttp reads the environment in a thread at each request, which is worth it only for a proxy.
-    settings = Configuration(client_session_kwargs={"trust_env": "https" in getproxies()})
+    allow_deep_json()
     namespace = "default"
     file = str(kubeconfig) if kubeconfig else os.environ.get("KUBECONFIG")
-    if not (file or context) and "KUBERNETES_SERVICE_HOST" in os.environ:
+    is_inside = not (file or context) and "KUBERNETES_SERVICE_HOST" in os.environ
+    # A pod's proxy leads out of the cluster. Looking for one costs aiohttp a thread at each request.
+    settings = Configuration(client_session_kwargs={"trust_env": "https" in getproxies() and not is_inside})
+    if is_inside:
         try:
             config.load_incluster_config(client_configuration=settings)
         except config.ConfigException as error:
@@ -157,6 +157,8 @@ async def connect(
 async def _body_of(response: aiohttp.ClientResponse) -> Object:
     try:
         return msgspec.json.decode(await response.read(), type=Object)
+    except RecursionError:
+        return dict(json.loads(await response.read()))
     except (aiohttp.ClientError, OSError) as error:
         raise _unreachable(error) from error
 

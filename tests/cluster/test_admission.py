@@ -130,6 +130,14 @@ def test_every_manifest_in_the_docs_and_examples_is_valid(stage):
     assert checked >= specs.keys()
 
 
+def test_nobody_else_can_write_a_fence_for_a_sidecar_to_mount(stage):
+    def refusal(**data):
+        return stage.apply(kinds.CONFIG_MAP.new({"name": "support-pratique"}, **data), check=False).stderr
+
+    assert refusal(data={"notes.txt": "mine"}) == ""
+    assert "only the Pratique operator" in refusal(binaryData={"fence.json": "e30="})
+
+
 @pytest.mark.parametrize("kind", ["Pod", "Deployment", "Job"])
 def test_nobody_else_can_label_a_workload_as_a_models(stage, kind):
     labels = {"pratique.dev/model": "support", "pratique.dev/role": "production"}

@@ -43,6 +43,11 @@ def test_admission_refuses_a_spec_more_than_64_levels_deep(stage, depth, is_refu
         assert (bool(made.returncode), "more than 64 levels" in made.stderr) == (is_refused, is_refused)
 
 
+def test_a_spec_too_large_to_check_does_not_bring_in_one_that_the_api_server_cannot_read_back(stage):
+    padded = stage.manifest(strategy={"padding": {f"{n:x}": 0 for n in range(100_000)}, "z": HOLE})
+    assert "pratique-nesting" in create(stage, padded, 9_995, "?dryRun=All").stderr
+
+
 def test_the_largest_inline_audit_is_not_too_costly_to_admit(stage):
     audit = cast.gold_audit("large", "support")
     row = {"query": "Why?", "facts": ["one", "two", "three"], "system": "Be brief.", "id": 1, "group": "a"}
@@ -55,8 +60,9 @@ def test_deep_objects_that_exist_stop_nothing(stage):
     owned = {"manager": "x", "operation": "Apply", "apiVersion": "v1", "fieldsType": "FieldsV1"}
     config = kinds.CONFIG_MAP.new({"name": "deep", "managedFields": [owned | {"fieldsV1": HOLE}]})
     with without_policy(stage):
-        for manifest in (stage.manifest("deep", strategy=HOLE, model="deep"), deep_audit(), config):
+        for manifest in (stage.manifest("deep", strategy=HOLE, model="deep"), deep_audit()):
             eventually(lambda manifest=manifest: create(stage, manifest, 1100).returncode == 0)
+    assert create(stage, config, 9_995).stderr == ""
     with stage.without("operator"):
         pass  # A list is read apart from a watch.
 

@@ -68,21 +68,26 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
-{{- /* CEL has no recursion, so this writes out one loop for each level of the spec. */}}
+{{- /* CEL has no recursion, so this writes out one loop for each level of the spec.
+       Thousands of inline rows would cost more than CEL may spend, so the operator checks long lists itself. */}}
 {{- define "pratique.nestsAtMost" -}}
 [dyn(object.spec)]
-{{- repeat . ".all(v, type(v) != map && type(v) != list || (type(v) == map ? v.map(k, v[k]) : v)" -}}
+{{- repeat . ".all(v, type(v) != map && type(v) != list || (type(v) == map ? v.map(k, v[k]) : size(v) > 100 ? [] : v)" -}}
 .all(v, type(v) != map && type(v) != list){{ repeat . ")" }}
 {{- end }}
 
-{{/* The variables that the operator gives every sidecar and audit Job. */}}
-{{- define "pratique.sidecarEnv" -}}
+{{- define "pratique.proxyEnv" -}}
 {{- with (.Values.egress).proxy }}
 - {name: HTTPS_PROXY, value: {{ quote . }}}
 - {name: HTTP_PROXY, value: {{ quote . }}}
 - name: NO_PROXY
   value: {{ concat (list "localhost" "127.0.0.1" ".svc" ".cluster.local") ($.Values.egress.noProxy | default list) | join "," | quote }}
 {{- end }}
+{{- end }}
+
+{{/* The variables that the operator gives every sidecar and audit Job. */}}
+{{- define "pratique.sidecarEnv" -}}
+{{- include "pratique.proxyEnv" . }}
 {{- with (.Values.tracing).endpoint }}
 - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ trimSuffix "/v1/traces" . | quote }}}
 - {name: PRATIQUE_OTLP_TEXT, value: {{ $.Values.tracing.text | default false | quote }}}

@@ -18,6 +18,17 @@ spec:
     spec:
       serviceAccountName: pratique-ledger
       {{- include "pratique.podSecurity" . | nindent 6 }}
+      {{- with (.Values.egress).caBundle }}
+      # The clients for notifications and the archive each read one file, so the public authorities go in it too.
+      initContainers:
+        - name: trust
+          {{- include "pratique.container" $ | nindent 10 }}
+          command: [python, -c, "import certifi, os, sys; open(sys.argv[1], 'w').write(certifi.contents() + os.environ['CA'])"]
+          args: [/tmp/trusted-ca.crt]
+          env: [{name: CA, value: {{ quote . }}}]
+          resources: {{- include "pratique.resources" $.Values.ledger.resources | nindent 12 }}
+          volumeMounts: [{name: scratch, mountPath: /tmp}]
+      {{- end }}
       containers:
         - name: ledger
           {{- include "pratique.container" . | nindent 10 }}
@@ -46,6 +57,11 @@ spec:
           {{- end }}
           env:
             - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
+            {{- include "pratique.proxyEnv" . | nindent 12 }}
+            {{- if (.Values.egress).caBundle }}
+            - {name: SSL_CERT_FILE, value: /tmp/trusted-ca.crt}
+            - {name: REQUESTS_CA_BUNDLE, value: /tmp/trusted-ca.crt}
+            {{- end }}
             - name: PRATIQUE_DATABASE
               {{- if $postgres }}
               valueFrom: {secretKeyRef: {name: {{ $postgres | quote }}, key: uri}}

@@ -28,8 +28,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: pratique-nesting}
 spec:
-  # Thousands of inline rows cost more than CEL may spend. The operator checks those itself.
-  failurePolicy: Ignore
+  # Keys that nest nearly 10,000 deep are stored and cannot be read back, which fails every list of that kind.
+  failurePolicy: Fail
   matchConstraints:
     resourceRules:
       - {apiGroups: [pratique.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [modeldeployments, auditruns, domainprofiles]}
@@ -110,7 +110,24 @@ spec:
           'system:kube-controller-manager', 'system:serviceaccount:kube-system:deployment-controller']
       message: only the Pratique operator puts the label pratique.dev/model in a pod template
       reason: Forbidden
-{{- range $name, $action := dict "requested-by" "Deny" "no-approver" "Warn" "nesting" "Deny" "reserved-labels" "Deny" "reserved-templates" "Deny" }}
+---
+# A sidecar mounts the ConfigMap NAME-pratique. One that was made first could give it a fence and a profile.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: pratique-reserved-fence}
+spec:
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: pratique.dev/model, operator: DoesNotExist}]
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}
+  validations:
+    - expression: >-
+        !object.metadata.name.endsWith('-pratique')
+        || !(object.?data[?'fence.json'].hasValue() || object.?binaryData[?'fence.json'].hasValue())
+      message: only the Pratique operator writes a model's fence
+      reason: Forbidden
+{{- range $name, $action := dict "requested-by" "Deny" "no-approver" "Warn" "nesting" "Deny" "reserved-labels" "Deny" "reserved-templates" "Deny" "reserved-fence" "Deny" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
