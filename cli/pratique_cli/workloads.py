@@ -1,12 +1,14 @@
-"""Finds the workload to convert, and the Services beside it."""
+"""Finds the workload to convert, and the Services and ConfigMaps beside it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pratique.errors import InputError
 from pratique.files import read_documents
-from pratique_operator.convert_attached import READERS
-from pratique_operator.kinds import DEPLOYMENT, SERVICE, Kind, Object, dig
+from pratique_operator.convert.attached import READERS, target_of
+from pratique_operator.convert.servers import is_server, mapping, objects
+from pratique_operator.kinds import CONFIG_MAP, DEPLOYMENT, SERVICE, Kind, Object, dig
 
 _SHORT_NAMES = {
     "deploy": "deployment",
@@ -20,7 +22,7 @@ _SHORT_NAMES = {
 
 class Workload(NamedTuple):
     body: Object
-    services: list[Object]
+    beside: list[Object]
 
 
 class Wanted(NamedTuple):
@@ -38,11 +40,11 @@ def workload_named(source: str | None) -> Wanted | None:
 
 
 def in_file(path: Path, wanted: Wanted | None) -> Workload:
-    objects = []
+    found = []
     for document in read_documents(path):
         items = dig(document, "items")  # `kubectl get` wraps several objects in a List.
-        objects += items if isinstance(items, list) else [document]
-    return _chosen(objects, wanted, "the input" if path == Path("-") else str(path))
+        found += items if isinstance(items, list) else [document]
+    return _chosen(found, wanted, "the input" if path == Path("-") else str(path))
 
 
 async def in_cluster(
@@ -52,24 +54,25 @@ async def in_cluster(
 
     async with connect(kubeconfig, context) as kube:
         namespace = namespace or kube.namespace
-        objects = [
+        found = [
             each | {"kind": kind.name}
-            for kind in (wanted.kind, SERVICE)
+            for kind in (wanted.kind, SERVICE, CONFIG_MAP)
             for each in await kube.list(kind, namespace)
         ]
-    return _chosen(objects, wanted, f"the namespace {namespace}")
+    return _chosen(found, wanted, f"the namespace {namespace}")
 
 
-def _chosen(objects: list[Object], wanted: Wanted | None, place: str) -> Workload:
+def _chosen(given: list[Object], wanted: Wanted | None, place: str) -> Workload:
     def name_of(each: Object) -> str:
         return str(dig(each, "metadata", "name"))
 
     def of_kind(*wanted_kinds: Kind) -> list[Object]:
-        return [each for each in objects if dig(each, "kind") in [kind.name for kind in wanted_kinds]]
+        return [each for each in given if dig(each, "kind") in [kind.name for kind in wanted_kinds]]
 
-    found = of_kind(wanted.kind) if wanted else of_kind(DEPLOYMENT) or of_kind(*READERS)
+    servers = list(filter(_runs_a_server, of_kind(*READERS)))
+    found = of_kind(wanted.kind) if wanted else servers or of_kind(DEPLOYMENT) or of_kind(*READERS)
     if not found:
-        others = dict.fromkeys(str(kind) for each in objects if (kind := dig(each, "kind")))
+        others = dict.fromkeys(str(kind) for each in given if (kind := dig(each, "kind")))
         lacking = wanted.kind.name if wanted else "Deployment or other workload"
         raise InputError(f"{place} has no {lacking}" + (f", only {', '.join(others)}" if others else ""))
     matching = [each for each in found if wanted is None or wanted.name == name_of(each)]
@@ -77,4 +80,14 @@ def _chosen(objects: list[Object], wanted: Wanted | None, place: str) -> Workloa
         names = ", ".join(f"{each['kind'].lower()}/{name_of(each)}" for each in found)
         advice = f"not one called {wanted.name}" if wanted else "name one, and give the file with -f"
         raise InputError(f"{place} has {names}; {advice}")
-    return Workload(matching[0], of_kind(SERVICE))
+    return Workload(matching[0], of_kind(SERVICE, CONFIG_MAP))
+
+
+def _runs_a_server(workload: Object) -> bool:
+    """Tells the model from the user interface or the database in the same file."""
+    with suppress(InputError):
+        target = target_of(workload)
+        return bool(target.container) or any(
+            map(is_server, objects(mapping(target.template, "spec"), "containers"))
+        )
+    return False

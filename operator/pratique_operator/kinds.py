@@ -33,8 +33,10 @@ AUDIT_RUN = Kind(f"{GROUP}/{VERSION}", "AuditRun", "auditruns")
 READMISSION_APPROVAL = Kind(f"{GROUP}/{VERSION}", "ReadmissionApproval", "readmissionapprovals")
 GATE_DECISION = Kind(f"{GROUP}/{VERSION}", "GateDecision", "gatedecisions")
 
+CLAIM_TEMPLATE = Kind("resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates")
 CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")
 DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments")
+DEVICE_CLASS = Kind("resource.k8s.io/v1", "DeviceClass", "deviceclasses")
 EVENT = Kind("v1", "Event", "events")
 JOB = Kind("batch/v1", "Job", "jobs")
 LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases")
@@ -46,6 +48,7 @@ SECRET = Kind("v1", "Secret", "secrets")
 SELF_SUBJECT_REVIEW = Kind("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews")
 SERVICE = Kind("v1", "Service", "services")
 SERVICE_ACCOUNT = Kind("v1", "ServiceAccount", "serviceaccounts")
+STATEFUL_SET = Kind("apps/v1", "StatefulSet", "statefulsets")
 TOKEN_REVIEW = Kind("authentication.k8s.io/v1", "TokenReview", "tokenreviews")
 WEBHOOK_CONFIGURATION = Kind(
     "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations"

@@ -38,7 +38,7 @@ def pod(*containers, name=None, labels=None, **spec):
 
 
 def admit(given, to=None, namespace=None):
-    return admitted_server(given, to or attachment(), revision_of_pod(given, {}), namespace or {})
+    return admitted_server(given, to or attachment(), revision_of_pod(given, "llama", {}), namespace or {})
 
 
 def container(admitted, name):

@@ -5,7 +5,8 @@ from base64 import b64decode
 
 import pytest
 
-from pratique_operator.webhook.admission import Admission
+from pratique_operator import kinds
+from pratique_operator.webhook.main import response_to
 from pratique_operator.workloads.attached.pods import LWS, is_gated
 from tests.attach import given
 
@@ -21,10 +22,9 @@ class Lists:
         return None
 
 
-async def answer(pod, *objects):
-    request = {"uid": "1", "namespace": "bank", "object": pod}
-    review = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}
-    return (await Admission(Lists(*objects), "pratique-system").review(review))["response"]
+async def answer(body, *objects, before=None):
+    request = {"uid": "1", "namespace": "bank", "object": body, "oldObject": before}
+    return await response_to(Lists(*objects), "pratique-system", request)
 
 
 def patched(response):
@@ -62,3 +62,44 @@ async def test_a_worker_follows_its_leader_though_the_selector_misses_it(is_held
     worker = patched(await answer(given.pod(labels=group), attachment.config_map(), leader))
     assert (worker["metadata"]["labels"]["pratique.dev/attached"], is_gated(worker)) == ("worker", is_held)
     assert "initContainers" not in worker["spec"]
+
+
+@pytest.mark.parametrize(
+    ("own", "way"),
+    [
+        ({"readinessProbe": {"httpGet": {"path": "/health", "port": 8000}}}, "redirect"),
+        ({"args": ["--port", "8000", "--data-parallel-hybrid-lb"]}, "redirect"),
+        ({"args": ["--port", "8000", "--headless"]}, "worker"),
+    ],
+)
+async def test_a_worker_that_answers_clients_is_guarded_as_its_leaders_revision(own, way):
+    group = {"app": "llama", f"{LWS}/name": "llama", f"{LWS}/group-index": "0"}
+    leader = given.admit(given.pod(labels=group | {f"{LWS}/worker-index": "0"}))
+    response = await answer(
+        given.pod(given.VLLM | own, labels=group), given.attachment().config_map(), leader
+    )
+    labels = patched(response)["metadata"]["labels"]
+    revision = leader["metadata"]["labels"]["pratique.dev/revision"] if way == "redirect" else None
+    assert (labels["pratique.dev/attached"], labels.get("pratique.dev/revision")) == (way, revision)
+
+
+async def test_a_model_must_name_a_required_profile_unless_it_came_first():
+    required = [kinds.DOMAIN_PROFILE.new({"name": name}, spec={"requiredIn": ["b*"]}) for name in "ab"]
+    lax, obedient = given.model(), given.model()
+    obedient["spec"]["profile"] = "b"
+    assert "bank must use a or b" in (await answer(lax, *required, before=obedient))["status"]["message"]
+    assert (await answer(obedient, *required))["allowed"]
+    assert (await answer(lax, *required, before=lax))["allowed"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "pod_labels", "is_allowed"),
+    [
+        ({"app": "llama", "tier": "gpu"}, {}, False),
+        ({"tier": "gpu"}, {"app": "llama", "tier": "gpu"}, False),
+        ({"tier": "gpu"}, {"app": "qwen", "tier": "gpu"}, True),
+    ],
+)
+async def test_a_second_claim_to_a_pod_is_refused(labels, pod_labels, is_allowed):
+    rival = given.model("rival", selector={"matchLabels": labels})
+    assert (await answer(rival, given.model(), rival, given.pod(labels=pod_labels)))["allowed"] == is_allowed

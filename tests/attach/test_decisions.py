@@ -23,11 +23,8 @@ def fence(phase="Active", revision="a", **more):
 
 
 def names(decided):
-    return (
-        [*map(name_of, decided.remove)],
-        [*map(name_of, decided.release)],
-        decided.try_out and name_of(decided.try_out),
-    )
+    tried = " ".join(map(name_of, decided.try_out)) or None
+    return [*map(name_of, decided.remove)], [*map(name_of, decided.release)], tried
 
 
 def test_the_revision_that_appeared_last_is_the_one_asked_for():
@@ -72,6 +69,14 @@ def test_probation_starts_one_group_and_readmission_the_rest():
     assert names(readmitted) == (["leader-0", "worker-0"], ["leader-1", "worker-1"], None)
 
 
+def test_probation_starts_every_server_of_its_group():
+    pods = [pod(f"s-{group}-{n}", state="gated", group=group) for group in range(2) for n in range(2)]
+    given = fence("Probation"), Roles(serving="a", probation="a")
+    assert names(moves(pods, [], *given)) == ([], [], "s-0-0 s-0-1")
+    pods[2] = pod("s-1-0", state="probation", group=1)
+    assert names(moves(pods, [], *given)) == ([], [], "s-1-1")
+
+
 def test_a_quarantined_canary_goes_alone():
     pods = [pod("old"), pod("canary", "b"), pod("unguarded", way=None)]
     assert names(moves(pods, [], fence(revision="b", barred=["b"]), Roles(serving="a"))) == (
@@ -99,5 +104,5 @@ def test_in_quarantine_nothing_runs_but_one_probation_pod_and_its_workers(drawn,
     phase = "Probation" if probation else "Quarantined"
     decided = moves(servers, workers, fence(phase), Roles(serving="a", probation=probation))
     running = [each for each in servers + workers if not is_gated(each) and each not in decided.remove]
-    running += [*decided.release, *filter(None, [decided.try_out])]
+    running += [*decided.release, *decided.try_out]
     assert len({name_of(each)[1:] for each in running}) <= bool(probation)

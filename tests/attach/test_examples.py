@@ -7,10 +7,10 @@ import yaml
 
 from pratique.errors import InputError
 from pratique_cli.workloads import workload_named
-from pratique_operator.convert_attached import convert_attached, is_unguarded_server
+from pratique_operator.convert.attached import convert_attached, is_unguarded_server
 from pratique_operator.label_selectors import matches
 from pratique_operator.workloads.attached.attachment import claimant
-from pratique_operator.workloads.attached.pods import LWS, is_group_worker
+from pratique_operator.workloads.attached.pods import LWS, has_leader
 from pratique_operator.workloads.attached.takeover import bypass_of
 from tests.attach.given import RESTRICTED, VLLM, admit, attachment, container, pod, way
 
@@ -64,7 +64,7 @@ def decode_pod():
 def test_each_example_guards_its_pods(name, given, namespace):
     attached = attachment(example(name)[-1])
     assert claimant([attached], given["metadata"]["labels"])
-    assert not is_group_worker(given)
+    assert not has_leader(given)
     admitted = admit(given, attached, namespace)
     assert way(admitted) == ("move" if namespace else "redirect")
     bypass = bypass_of(admitted, attached.spec["attach"].get("container"), attached.spec["port"])
@@ -79,6 +79,15 @@ def test_each_example_guards_its_pods(name, given, namespace):
 def test_the_server_behind_llm_ds_router_is_no_way_round():
     admitted = admit(decode_pod(), attachment(example("llm-d")[-1]))
     assert container(admitted, "pratique-redirect")["args"] == ["8000", "8200"]
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [(["--port=8000"], "TLS"), (["--port=8000", "--secure-proxy=false", "--data-parallel-size=8"], "rank")],
+)
+def test_llm_ds_router_is_bypassed_with_its_default_tls_or_a_port_for_each_rank(args, cause):
+    given = pod(BEHIND_ROUTER, labels=DECODE, initContainers=[ROUTER | {"args": args}])
+    assert cause in bypass_of(admit(given, attachment(example("llm-d")[-1])), "vllm", 8000)
 
 
 def test_only_the_servers_port_is_redirected_in_a_script_that_also_starts_ray():
@@ -112,10 +121,35 @@ def test_convert_leaves_an_llm_inference_services_scheduler_out():
     ] == [True, True, False]
 
 
-@pytest.mark.parametrize("spec", [None, "text", {"template": {"spec": {"containers": []}}}, {"selector": 1}])
+@pytest.mark.parametrize("spec", [None, "text", {"template": {"spec": {"containers": []}}}, {"selector": {}}])
 def test_a_workload_with_no_template_gets_a_clear_error(spec):
     with pytest.raises(InputError, match="no pod template"):
         convert_attached({"kind": "StatefulSet", "spec": spec}, profile="p")
+
+
+def test_a_rollout_converts_by_its_own_template_or_names_the_deployment_that_has_it():
+    def converted(**spec):
+        rollout = {
+            "kind": "Rollout",
+            "metadata": {"name": "llama"},
+            "spec": spec | {"strategy": {"canary": {}}},
+        }
+        return convert_attached(rollout, profile="p").manifest["spec"]
+
+    selector = {"matchLabels": {"app": "llama"}}
+    assert converted(selector=selector, template=pod())["attach"] == {"selector": selector}
+    with pytest.raises(InputError, match="convert deployment/base with --attach"):
+        converted(workloadRef={"apiVersion": "apps/v1", "kind": "Deployment", "name": "base"})
+
+
+def test_an_inference_services_own_container_keeps_its_name_for_the_model_and_its_port():
+    given = {
+        "kind": "InferenceService",
+        "metadata": {"name": "x"},
+        "spec": {"predictor": {"containers": [VLLM]}},
+    }
+    spec = convert_attached(given, profile="p").manifest["spec"]
+    assert (spec["model"], spec["port"]) == ("llama", 8000)
 
 
 def test_kinds_are_spelt_as_for_kubectl():

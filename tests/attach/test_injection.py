@@ -1,10 +1,11 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 from pratique.errors import InputError
 from pratique_operator.ledger_service.tokens import grant_for
-from pratique_operator.manifests.common import ProfileKeys
+from pratique_operator.manifests.common import Platform, ProfileKeys
 from pratique_operator.manifests.pod import pod_template
 from pratique_operator.resources.model_deployment import ModelDeploymentSpec
 from pratique_operator.workloads.attached.behaviour import revision_of_pod
@@ -22,7 +23,7 @@ def test_the_sidecar_has_every_option_of_an_ordinary_one():
     given = pod(VLLM | {"resources": {"limits": {"nvidia.com/gpu": 1}}})
     spec = ModelDeploymentSpec(profile="bank", model="llama", template={"spec": given["spec"]})
     ordinary = pod_template(
-        installation, model(), spec, revision_of_pod(given, {}), "production", ProfileKeys()
+        installation, model(), spec, revision_of_pod(given, "llama", {}), "production", ProfileKeys()
     )
     injected = container(admit(given, attachment(installation=installation)), "pratique")
     assert set(container(ordinary, "pratique")["args"]) - set(injected["args"]) == {"production"}
@@ -108,10 +109,49 @@ def test_beside_a_mesh_the_server_is_moved_and_a_redirect_is_called_bypassed():
     assert "ambient" in bypass_of(late, None, 8000)
 
 
-def test_a_server_that_speaks_tls_is_gated_like_any_other_and_never_called_guarded():
-    admitted = admit(pod(VLLM | {"args": [*VLLM["args"], "--ssl-certfile", "/tls/crt"]}))
+def test_on_openshift_the_server_is_moved_and_no_user_id_is_set():
+    openshift = replace(INSTALLATION, platform=Platform(assigns_users=True))
+    admitted = admit(pod(), attachment(installation=openshift))
+    assert (way(admitted), "runAsUser" in str(admitted)) == ("move", False)
+
+
+def test_a_server_that_speaks_tls_keeps_its_port_and_is_tried_through_the_sidecar():
+    probe = {"readinessProbe": {"httpGet": {"path": "/health", "port": 8000, "scheme": "HTTPS"}}}
+    given = VLLM | probe | {"args": [*VLLM["args"], "--ssl-certfile", "/tls/crt"]}
+    admitted = admit(pod(given))
     assert ("TLS" in bypass_of(admitted, None, 8000), is_gated(admitted)) == (True, True)
-    assert grant_for("system:serviceaccount:bank:default", admitted, None) is None
+    assert given.items() <= container(admitted, "vllm").items()
+    assert "https://127.0.0.1:8000" in container(admitted, "pratique")["args"]
+    assert grant_for("system:serviceaccount:bank:default", admitted, None).role == "sidecar"
+
+
+def test_an_option_in_a_scripts_comment_is_no_option():
+    script = "vllm serve m --port 8000\n  # --ssl-certfile /tls/crt"
+    assert way(admit(pod(VLLM | {"command": ["sh", "-c"], "args": [script]}))) == "redirect"
+
+
+def test_probes_that_istio_has_taken_over_lead_past_the_gate_through_its_agent():
+    def through_agent(path):
+        return {"httpGet": {"path": path, "port": 15020, "scheme": "HTTP"}, "timeoutSeconds": 4}
+
+    live, ready = "/app-health/vllm/livez", "/app-health/logs/readyz"
+    targets = {
+        live: {"httpGet": {"path": "/health", "port": 8000}, "timeoutSeconds": 4},
+        ready: {"tcpSocket": {"port": 9000}, "timeoutSeconds": 4},
+    }
+    proxy = MESH | {"restartPolicy": "Always"}
+    proxy["env"] = [{"name": "ISTIO_KUBE_APP_PROBERS", "value": json.dumps(targets)}]
+    logs = {"name": "logs", "readinessProbe": through_agent(ready)}
+    given = pod(VLLM | {"livenessProbe": through_agent(live)}, logs, initContainers=[proxy])
+    admitted = admit(given, attachment(model(container="vllm")))
+
+    found = json.loads(container(admitted, "istio-proxy")["env"][0]["value"])
+    assert found[live] == {"httpGet": {"path": "/server/get/health", "port": 15081}, "timeoutSeconds": 4}
+    assert found[ready] == targets[ready]
+    assert found["/app-health/pratique/readyz"]["httpGet"] == {"path": "/readyz", "port": 15081}
+    assert found["/app-lifecycle/vllm/prestopz"] == {"httpGet": {"path": "/drain", "port": 15081}}
+    assert container(admitted, "vllm")["livenessProbe"] == through_agent(live)
+    assert container(admitted, "pratique")["readinessProbe"]["httpGet"]["port"] == 15020
 
 
 def test_probes_of_the_servers_port_pass_whatever_the_gate_says():
@@ -130,7 +170,7 @@ def test_probes_of_the_servers_port_pass_whatever_the_gate_says():
 
 
 def test_only_the_serving_revision_of_an_admitted_model_starts_by_itself():
-    revision = revision_of_pod(pod(), {})
+    revision = revision_of_pod(pod(), "llama", {})
     states = [{"serving": revision}, {"serving": "other"}, {"serving": revision, "is_held": True}]
     assert [is_gated(admit(pod(), attachment(**state))) for state in states] == [False, True, True]
 
@@ -162,14 +202,23 @@ def replica(number, **changes):
 
 def test_replicas_of_one_template_are_one_revision():
     revisions = [
-        revision_of_pod(each, {})
+        revision_of_pod(each, "llama", {})
         for each in (replica(0), replica(1, resources={"limits": {"cpu": 9}}), replica(0, image="vllm:next"))
     ]
     assert revisions[0] == revisions[1] != revisions[2]
 
 
-def test_a_config_map_counts_by_its_data():
-    def revision(name, data):
-        return revision_of_pod(pod(VLLM | {"envFrom": [{"configMapRef": {"name": name}}]}), {name: data})
+def test_servers_that_load_their_model_at_run_time_are_told_apart():
+    other = replica(0)
+    other["metadata"]["name"] = "qwen-0"
+    other["spec"]["volumes"][0]["persistentVolumeClaim"]["claimName"] = "weights-qwen-0"
+    given = [(replica(0), "llama"), (other, "llama"), (replica(0), "qwen")]
+    assert len({revision_of_pod(*each, {}) for each in given}) == 3
 
-    assert revision("prompt", "a") == revision("prompt-primary", "a") != revision("prompt", "b")
+
+def test_flaggers_copies_of_a_config_map_and_a_secret_are_the_same_revision():
+    def revision(suffix, data):
+        sources = [{"configMapRef": {"name": f"prompt{suffix}"}}, {"secretRef": {"name": f"hub{suffix}"}}]
+        return revision_of_pod(pod(VLLM | {"envFrom": sources}), "llama", {f"prompt{suffix}": data})
+
+    assert revision("", "a") == revision("-primary", "a") != revision("", "b")

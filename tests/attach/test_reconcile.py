@@ -47,6 +47,7 @@ class Attached(Scene):
 def scene():
     scene = Attached()
     scene.reconcile()
+    assert scene.condition("Ready")["message"] == "No pod has the labels app=llama."
     scene.create("first")
     scene.settle()
     return scene
@@ -95,6 +96,27 @@ def test_a_model_scaled_to_zero_keeps_its_revision(scene):
         revision,
         "ScaledToZero",
     )
+
+
+def test_a_model_whose_only_pod_is_being_replaced_is_not_ready(scene):
+    scene.get("Pod", "first")["metadata"]["deletionTimestamp"] = kinds.timestamp(scene.now)
+    scene.reconcile()
+    assert scene.condition("Ready")["reason"] == "Progressing"
+    del scene.objects["Pod", "first"]
+    refused = {"conditions": [{"reason": "FailedCreate", "message": "exceeded quota"}]}
+    scene.around = Surroundings(owners=[{"spec": {"replicas": 3}, "status": refused}])
+    scene.reconcile()
+    assert (scene.model["status"]["desiredReplicas"], scene.condition("Ready")["message"]) == (
+        3,
+        "exceeded quota",
+    )
+
+
+def test_pods_that_an_older_model_has_are_not_taken(scene):
+    scene.put(given.attachment(given.model("older"), created_at="").config_map())
+    scene.get("Pod", "first")["metadata"]["labels"]["pratique.dev/model"] = "older"
+    scene.reconcile()
+    assert "older already selects first" in scene.condition("Guarded")["message"]
 
 
 def test_an_attachment_outside_pratiques_namespace_counts_for_nothing(scene):

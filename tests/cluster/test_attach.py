@@ -7,7 +7,7 @@ from pratique_cli.demo import cast
 from pratique_cli.demo.clusters import chart
 from tests.cluster import attaching
 from tests.cluster.attaching import HEALTHY, LEAKING, all_gated, is_gated, is_ready, pods
-from tests.cluster.stage import conditions, eventually, serve
+from tests.cluster.stage import eventually, serve
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -43,10 +43,12 @@ def test_a_deployment_is_adopted_held_and_readmitted_with_its_spec_untouched(sta
     serve(customers, 3)
     assert "X-Pratique-Id" in customers.ask().headers
 
-    stage.apply(attaching.attaching(stage, "rival", app="support"))
-    rival = stage.until("md/rival", Guarded="SelectorConflict", Ready="False")
-    assert "support already selects" in conditions(rival)["Guarded"]["message"]
-    stage.kubectl("delete", "md/rival")
+    stage.patch(f"dp/{stage.namespace}", {"spec": {"requiredIn": [stage.namespace]}})
+    for refused, cause in (
+        (attaching.attaching(stage, "rival", app="support"), "support selects the same pods"),
+        (attaching.attaching(stage, "support", profile="generic"), f"must use {stage.namespace}"),
+    ):
+        assert cause in stage.apply(refused, check=False).stderr
 
     stage.quarantine()
     all_gated(stage, "support", 1)

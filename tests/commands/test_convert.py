@@ -5,9 +5,12 @@ from typer.testing import CliRunner
 from pratique.errors import InputError
 from pratique_cli.main import build_app
 from pratique_operator import kinds
-from pratique_operator.convert import convert_deployment
+from pratique_operator.convert.deployment import convert_deployment
 
 VLLM = {"args": ["--model", "llama", "--port", "8000"]}
+PULL = ["sh", "-c", "sleep 5; ollama pull gemma3:1b"]
+SCRIPT = '# vllm serve old --port 1\nMODEL="acme/7b"\nexec vllm serve "$MODEL" --port ${PORT:-81}'
+TWO_PORTS = [{"name": "metrics", "containerPort": 9090}, {"name": "api", "containerPort": 80}]
 
 
 def deployment(server=VLLM, name="old", labels=None, pod=(), **spec):
@@ -39,6 +42,22 @@ def variables(**values):
         ({"env": variables(MODEL_ID="acme/7b", PORT="8080")}, "acme/7b", 8080),
         ({"args": ["--port=81"], "env": variables(MODEL_ID="acme/7b", PORT="8080")}, "acme/7b", 81),
         ({"image": "vllm/vllm-openai:v0.11.0", "args": ["acme/7b", "--port", "8000"]}, "acme/7b", 8000),
+        ({"image": "vllm/vllm-openai", "args": ["vllm", "serve", "acme/7b"]}, "acme/7b", 8000),
+        ({"image": "llama.cpp:server", "args": ["-hf", "acme/7b-GGUF:Q8_0"]}, "acme/7b-GGUF:Q8_0", 8080),
+        ({"command": ["python", "-m", "sglang.launch_server", "--model-path", "acme/7b"]}, "acme/7b", 30000),
+        ({"image": "nvcr.io/nim/meta/llama-3.1-8b-instruct:1.8"}, "meta/llama-3.1-8b-instruct", 8000),
+        (
+            {"image": "ollama/ollama", "lifecycle": {"postStart": {"exec": {"command": PULL}}}},
+            "gemma3:1b",
+            11434,
+        ),
+        ({"command": ["sh", "-c", SCRIPT]}, "acme/7b", 81),
+        (
+            VLLM
+            | {"args": ["--model=m"], "ports": TWO_PORTS, "readinessProbe": {"httpGet": {"port": "api"}}},
+            "m",
+            80,
+        ),
     ],
 )
 def test_the_model_and_the_port_are_found(server, model, port):
@@ -55,9 +74,20 @@ def test_the_model_and_the_port_are_found(server, model, port):
 )
 def test_the_port_is_the_one_that_the_pods_service_leads_to(declared, target):
     given = deployment({"args": ["--model=llama"], "ports": declared}, labels={"app": "desk"})
-    own = {"spec": {"selector": {"app": "desk"}, "ports": [{"port": 80, "targetPort": target}]}}
-    other = {"spec": {"selector": {"app": "db"}, "ports": [{"port": 5432}]}}
+    own = {
+        "kind": "Service",
+        "spec": {"selector": {"app": "desk"}, "ports": [{"port": 80, "targetPort": target}]},
+    }
+    other = {"kind": "Service", "spec": {"selector": {"app": "db"}, "ports": [{"port": 5432}]}}
     assert converted(given, other, own)["port"] == 8000
+
+
+def test_variables_are_read_from_the_config_maps_beside_it():
+    config = kinds.CONFIG_MAP.new({"name": "llm"}, data={"weights": "acme/7b", "API_PORT": "81"})
+    env = [{"name": "M", "valueFrom": {"configMapKeyRef": {"name": "llm", "key": "weights"}}}]
+    server = {"args": ["--model=$(M)", "--port=$(API_PORT)"], "env": env}
+    found = converted(deployment(server | {"envFrom": [{"configMapRef": {"name": "llm"}}]}), config)
+    assert (found["model"], found["port"]) == ("acme/7b", 81)
 
 
 def test_another_containers_port_is_not_the_models():
@@ -77,6 +107,7 @@ def test_another_containers_port_is_not_the_models():
         (deployment(replicas="two"), "replicas"),
         (deployment({"args": "--model llama"}), "args: expected a list"),
         (deployment(labels=["app"]), "metadata.labels"),
+        (deployment({"args": ["--model=m"], "ports": [{"containerPort": [80]}]}), "containerPort: expected"),
     ],
 )
 def test_nothing_is_guessed(given, message):
@@ -92,7 +123,10 @@ def test_replicas_are_a_number_or_left_to_the_autoscaler():
 def test_no_old_service_selects_the_new_pods():
     labels = {"app": "old", "track": "stable", "serves": "chat", "team": "cards"}
     selector = {"matchLabels": {"app": "old"}, "matchExpressions": [{"key": "track", "operator": "Exists"}]}
-    services = [{"spec": {"selector": each}} for each in ({"serves": "chat"}, {"team": "loans"}, None)]
+    services = [
+        {"kind": "Service", "spec": {"selector": each}}
+        for each in ({"serves": "chat"}, {"team": "loans"}, None)
+    ]
     found = converted(deployment(labels=labels, selector=selector), *services)
     assert found["template"]["metadata"] == {"labels": {"team": "cards"}}
 
@@ -136,6 +170,8 @@ def test_a_deployment_is_picked_from_a_file_as_helm_or_kubectl_writes_it(tmp_pat
     both = [deployment(name="chat"), deployment(name="code")]
     assert run(tmp_path, [{"kind": "List", "items": both[:1]}]) == {"name": "chat-guarded"}
     assert run(tmp_path, both, "deploy/code", "-n", "ai", "-f") == {"name": "code-guarded", "namespace": "ai"}
+    app = [deployment({"image": "open-webui"}, "ui"), deployment(VLLM | {"image": "vllm"}, "llm")]
+    assert run(tmp_path, app) == {"name": "llm-guarded"}
     with pytest.raises(InputError, match="has deployment/chat, deployment/code; name one"):
         run(tmp_path, both)
     with pytest.raises(InputError, match="has no Deployment or other workload, only Secret"):

@@ -5,6 +5,7 @@ import pytest
 
 from pratique_operator.manifests.audit import Run, job
 from pratique_operator.manifests.common import Platform, ProfileKeys
+from pratique_operator.manifests.gpus import NO_DEVICES, Devices
 from pratique_operator.manifests.pod import pod_template
 from pratique_operator.resources.audit_run import AuditRunSpec
 from tests.platforms.rendered import installation_of, render
@@ -14,9 +15,9 @@ from tests.reconcile.test_manifests import OWNER, spec
 ONE_GPU = {"resources": {"limits": {"nvidia.com/gpu": 1}}}
 
 
-def built(given, **platform):
+def built(given, devices=NO_DEVICES, **platform):
     installation = replace(INSTALLATION, platform=Platform(**platform))
-    return pod_template(installation, OWNER, given, "r1", "production", ProfileKeys())["spec"]
+    return pod_template(installation, OWNER, given, "r1", "production", ProfileKeys(), devices)["spec"]
 
 
 def variables(container):
@@ -32,6 +33,10 @@ def test_the_charts_settings_reach_sidecars_and_jobs():
     objects = render("security.openshift.io/v1", egress=egress, image={"pullSecrets": ["registry"]})
     installation = installation_of(objects)
     assert installation.platform.trusted_ca == egress["caBundle"]
+    ledger = objects["Deployment", "pratique-ledger"]["spec"]["template"]["spec"]
+    [trust], given = ledger["initContainers"], variables(ledger["containers"][0])
+    assert (variables(trust), given["HTTPS_PROXY"]) == ({"CA": egress["caBundle"]}, egress["proxy"])
+    assert [given["SSL_CERT_FILE"]] == [given["REQUESTS_CA_BUNDLE"]] == trust["args"]
     audit = {"apiVersion": "v1", "kind": "AuditRun", "metadata": OWNER["metadata"] | {"uid": "u"}}
     suites = AuditRunSpec.model_validate({"modelDeployment": "support", "security": {}})
     fence = SimpleNamespace(profile={})
@@ -69,7 +74,9 @@ def test_services_set_no_variables_unless_the_template_wants_them():
     assert [built(each)["enableServiceLinks"] for each in given] == [False, True, True]
 
 
-@pytest.mark.parametrize(("url", "option"), [("", "none:set the chart's"), ("http://dcgm/metrics", "dcgm")])
+@pytest.mark.parametrize(
+    ("url", "option"), [("", "none:the device plugin's"), ("http://dcgm/metrics", "dcgm")]
+)
 def test_by_default_the_sidecar_can_reach_no_gpu_of_the_device_plugins(url, option):
     [sidecar] = built(spec(ONE_GPU), dcgm_url=url)["initContainers"]
     assert gpus(sidecar).startswith(option)
@@ -83,16 +90,41 @@ def test_where_all_gpus_are_exposed_the_pods_own_are_identified_without_taking_a
     assert gpus(sidecar) == identify["command"][-1]
 
 
-@pytest.mark.parametrize(
-    ("templates", "limits", "shared"),
+def claim_template(name, **classes):
+    requests = [{"name": request, "exactly": {"deviceClassName": each}} for request, each in classes.items()]
+    return {"metadata": {"name": name}, "spec": {"spec": {"devices": {"requests": requests}}}}
+
+
+def device_class(name, type_):
+    rule = f"device.driver == 'gpu.nvidia.com' && device.attributes['gpu.nvidia.com'].type == '{type_}'"
+    return {"metadata": {"name": name}, "spec": {"selectors": [{"cel": {"expression": rule}}]}}
+
+
+DEVICES = Devices(
     [
-        ({"a": "one-gpu", "b": "gpudirect-rdma", "c": "nvidia-compute-domain"}, {}, [{"name": "a"}]),
-        ({"a": "fast-network"}, {}, None),
-        ({"a": "gpu-fabric"}, {"nvidia.com/gpu": 1}, None),
+        claim_template("pair", card="gpu.nvidia.com", link="dranet"),
+        claim_template("large", card="h100"),
+        claim_template("gpu-slice", gpu="slice"),
+        claim_template("nvidia-gpu-fabric", gpu="rdma.example.com"),
+    ],
+    [device_class("h100", "gpu"), device_class("slice", "mig")],
+    shared=[{"name": "a", "request": "old"}],
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "request_"),
+    [
+        ({"resourceClaimTemplateName": "pair"}, "card"),
+        ({"resourceClaimTemplateName": "large"}, "card"),
+        ({"resourceClaimTemplateName": "being-replaced"}, "old"),
+        ({"resourceClaimTemplateName": "gpu-slice"}, None),
+        ({"resourceClaimTemplateName": "nvidia-gpu-fabric"}, None),
+        ({"resourceClaimName": "gpu"}, None),
     ],
 )
-def test_the_sidecar_shares_only_the_claims_that_give_gpus(templates, limits, shared):
-    sources = [{"name": name, "resourceClaimTemplateName": template} for name, template in templates.items()]
-    resources = {"claims": [{"name": name} for name in templates], "limits": limits}
-    [sidecar] = built(spec({"resources": resources}, resourceClaims=sources))["initContainers"]
-    assert sidecar["resources"].get("claims") == shared
+def test_the_sidecar_shares_only_the_requests_whose_device_class_gives_gpus(source, request_):
+    given = spec({"resources": {"claims": [{"name": "a"}]}}, resourceClaims=[{"name": "a"} | source])
+    [sidecar] = built(given, DEVICES)["initContainers"]
+    assert sidecar["resources"].get("claims") == (request_ and [{"name": "a", "request": request_}])
+    assert (gpus(sidecar) == "all") == bool(request_)

@@ -84,13 +84,6 @@ def test_a_probation_pod_has_no_label_by_which_a_users_service_would_find_it():
     assert "app" not in probation
 
 
-def test_the_sidecar_shares_a_pods_own_resource_claim():
-    own = [{"name": "gpu", "resourceClaimTemplateName": "one-gpu"}]
-    given = spec({"resources": {"claims": [{"name": "gpu"}]}}, resourceClaims=own)
-    assert built(given)["spec"]["initContainers"][0]["resources"]["claims"] == [{"name": "gpu"}]
-    assert gpu_option(given) == "all"
-
-
 @pytest.mark.parametrize(
     ("given", "why"),
     [

@@ -25,6 +25,7 @@ rules:
   - {apiGroups: [apps], resources: [deployments/scale, replicasets/scale], verbs: [patch]}
   - {apiGroups: [apps], resources: [replicasets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates, deviceclasses], verbs: [list, watch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [services], verbs: [list, watch, create, patch, delete]}

@@ -39,7 +39,7 @@ webhooks:
   - name: attach.pratique.dev
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {name: pratique-webhook, namespace: {{ .Release.Namespace }}, path: /pods, port: 8443}
+      service: {name: pratique-webhook, namespace: {{ .Release.Namespace }}, path: /admit, port: 8443}
     rules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods], scope: Namespaced}
     namespaceSelector:
@@ -54,6 +54,21 @@ webhooks:
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 15
+  # It changes nothing. It refuses a lax profile or a second claim to a pod, as the operator would in status.
+  - name: models.pratique.dev
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service: {name: pratique-webhook, namespace: {{ .Release.Namespace }}, path: /admit, port: 8443}
+    rules:
+      - {apiGroups: [pratique.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [modeldeployments]}
+    matchConditions:
+      - name: profile-or-selector-changes
+        expression: >-
+          oldObject == null || object.?spec.?profile != oldObject.?spec.?profile
+          || object.?spec.?attach != oldObject.?spec.?attach
+    failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 3
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -135,7 +150,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: pratique-webhook}
 rules:
-  - {apiGroups: [pratique.dev], resources: [modeldeployments], verbs: [get, list]}
+  - {apiGroups: [pratique.dev], resources: [modeldeployments, domainprofiles], verbs: [get, list]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates, deviceclasses], verbs: [get, list]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list]}
@@ -146,6 +162,7 @@ metadata: {name: pratique-operator-attach}
 rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [patch, delete]}
+  - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list]}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [pratique-webhook]

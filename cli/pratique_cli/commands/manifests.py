@@ -36,15 +36,16 @@ def convert(
     """Print a ModelDeployment for an existing workload.
 
     It runs beside a Deployment, and can take over from it. It attaches to the pods of a StatefulSet,
-    LeaderWorkerSet, InferenceService, LLMInferenceService, RayService, Rollout or Pod.
+    LeaderWorkerSet, InferenceService, LLMInferenceService, Rollout or Pod.
     The comments at its top say what to see to.
     """
     import asyncio
     import textwrap
 
     from pratique_cli import workloads
-    from pratique_operator.convert import convert_deployment
-    from pratique_operator.convert_attached import convert_attached
+    from pratique_operator.convert.attached import convert_attached
+    from pratique_operator.convert.deployment import convert_deployment
+    from pratique_operator.convert.servers import mapping
     from pratique_operator.yaml_text import as_yaml
 
     wanted = workloads.workload_named(source)
@@ -58,12 +59,10 @@ def convert(
         found = asyncio.run(workloads.in_cluster(wanted, namespace, context, kubeconfig))
     else:
         raise typer.BadParameter("give deployment/NAME, or a file")
-    if attach or found.body["kind"] != "Deployment":
-        manifest, notes = convert_attached(found.body, profile=profile, name=name, model=model, port=port)
-    else:
-        manifest, notes = convert_deployment(*found, profile=profile, name=name, model=model, port=port)
+    converter = convert_attached if attach or found.body["kind"] != "Deployment" else convert_deployment
     if namespace:
-        manifest["metadata"]["namespace"] = namespace
+        found.body["metadata"] = mapping(found.body, "metadata") | {"namespace": namespace}
+    manifest, notes = converter(*found, profile=profile, name=name, model=model, port=port)
     for note in notes:
         typer.echo(
             textwrap.fill(
@@ -75,7 +74,7 @@ def convert(
 
 @app.command()
 def crds() -> None:
-    """Print the four CustomResourceDefinitions."""
+    """Print the CustomResourceDefinitions."""
     from pratique_operator.resources.crds import RESOURCES, definition
     from pratique_operator.yaml_text import as_yaml
 

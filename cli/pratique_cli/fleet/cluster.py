@@ -116,7 +116,7 @@ class ClusterFleet(Fleet):
         return [_summary(model) for model in models]
 
     async def unguarded_pods(self, *, everywhere: bool) -> list[Object]:
-        from pratique_operator.convert_attached import is_unguarded_server
+        from pratique_operator.convert.attached import is_unguarded_server
 
         pods = await self._kube.list(kinds.POD, None if everywhere else self._namespace)
         return list(filter(is_unguarded_server, pods))

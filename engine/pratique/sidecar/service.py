@@ -41,7 +41,10 @@ class Sidecar:
         self.metrics = metrics = Metrics(settings)
         self.gate = gate = GateState(settings)
         self._upstream = upstream = Upstream(
-            settings.upstream, settings.upstream_key_file, settings.server_key_file
+            settings.upstream,
+            settings.upstream_key_file,
+            settings.server_key_file,
+            is_attached=bool(settings.taken_port),
         )
         self._shipper = shipper = Shipper(settings, ledger, metrics, self._describe)
         self._recorder = Recorder(settings, gate, shipper, metrics, meter)

@@ -1,16 +1,21 @@
 """What follows from a survey. No I/O."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from pratique_operator import kinds, names
-from pratique_operator.doctor.survey import Home, Survey
+from pratique_operator.doctor import network
+from pratique_operator.doctor.survey import Advice, Home, Survey
 from pratique_operator.kinds import Object, dig
 from pratique_operator.manifests.gpus import GKE_DRIVER, GPU
 from pratique_operator.manifests.model import AMBIENT_PORT, isolates
+from pratique_operator.manifests.resources import is_guaranteed
 
 OLDEST_KUBERNETES = (1, 30)
+_EXPORTER = (
+    "Run dcgm-exporter with DCGM_EXPORTER_INTERVAL=1000 and DCGM_EXPORTER_KUBERNETES=true, behind a Service "
+    "with internalTrafficPolicy: Local, and set gpus.exporterUrl to it."
+)
 
 
 class Problem(NamedTuple):
@@ -19,17 +24,25 @@ class Problem(NamedTuple):
     change: str
 
 
-Advice = Iterator[tuple[str, str]]
-
-
 def problems_in(survey: Survey) -> list[Problem]:
-    problems = [Problem("cluster", *each) for each in (*_cluster(survey), *_installation(survey))]
+    general = (
+        *_cluster(survey),
+        *_installation(survey),
+        *_metering(survey),
+        *network.of_installation(survey),
+    )
+    problems = [Problem("cluster", *each) for each in general]
     for home in survey.homes:
         for model in home.models:
             subject = names.ledger_name(model["metadata"]["namespace"], model["metadata"]["name"])
             label = model["metadata"]["name"]
             pods = [pod for pod in home.pods if dig(pod, "metadata", "labels", names.MODEL_LABEL) == label]
-            advice = (*_spec(survey, home, model), *_status(home, model), *_pods(home, pods))
+            advice = (
+                *_containers(survey, home, model, pods),
+                *_status(home, model, pods),
+                *_pods(home, pods),
+                *network.of_model(survey, home, model, pods),
+            )
             problems += [Problem(subject, *each) for each in dict.fromkeys(advice)]
     return problems
 
@@ -67,26 +80,43 @@ def _installation(survey: Survey) -> Advice:
                 "Argo CD could prune the ledger's volume.",
                 "Upgrade the chart before you move to PostgreSQL.",
             )
-    if (platform := survey.platform) is None:
-        return
-    if "security.openshift.io" in survey.groups and not platform.assigns_users:
+    if "security.openshift.io" in survey.groups and survey.platform and not survey.platform.assigns_users:
         yield (
             "This is OpenShift, and the chart was rendered with fixed user ids.",
             "Render it with --api-versions security.openshift.io/v1.",
         )
+
+
+def _metering(survey: Survey) -> Advice:
+    if (platform := survey.platform) is None:
+        return
+    has_gpus = any(dig(node, "status", "capacity", GPU, default="0") != "0" for node in survey.nodes)
     if platform.exposes_all_gpus:
         yield "Sidecars can use every GPU on their nodes.", "Set gpus.exporterUrl, and unset gpus.exposeAll."
+    elif has_gpus and not platform.dcgm_url:
+        yield "GPUs from NVIDIA's device plugin are not metered.", _EXPORTER
 
 
-def _spec(survey: Survey, home: Home, model: Object) -> Advice:
-    pod = dig(model, "spec", "template", "spec", default={})
-    containers = [each for part in ("initContainers", "containers") for each in _objects(pod, part)]
+def _containers(survey: Survey, home: Home, model: Object, pods: list[Object]) -> Advice:
+    pod: Object = dig(model, "spec", "template", "spec") or next((each["spec"] for each in pods), {})
+    containers = [
+        each
+        for part in ("initContainers", "containers")
+        for each in _objects(pod, part)
+        if str(each.get("name")).partition("-")[0] != names.SIDECAR
+    ]
     if "-gke." in survey.version:
         for each in containers:
             if dig(each, "resources", "limits", GPU) and "vllm" in str(each) and GKE_DRIVER not in str(each):
                 yield "vLLM may not find GKE's driver.", f"Put {GKE_DRIVER} first in its LD_LIBRARY_PATH."
     if (own := dig(model, "spec", "sidecar", "resources")) is not None:
-        containers.append({"name": "spec.sidecar", "resources": own})
+        sidecar = {"name": "spec.sidecar", "resources": own}
+        if is_guaranteed(containers) and not is_guaranteed([sidecar]):
+            yield (
+                "spec.sidecar.resources costs its pods their Guaranteed class.",
+                "Make its requests equal its limits.",
+            )
+        containers.append(sidecar)
     # A LimitRange may fill the limit in, and then there are pods.
     has_quota = any("limits.cpu" in dig(quota, "spec", "hard", default={}) for quota in home.quotas)
     if has_quota and not dig(model, "status", "readyReplicas"):
@@ -95,18 +125,19 @@ def _spec(survey: Survey, home: Home, model: Object) -> Advice:
                 yield f"A quota covers limits.cpu, and {each.get('name')} has none.", "Give it a CPU limit."
 
 
-def _status(home: Home, model: Object) -> Advice:
+def _status(home: Home, model: Object, pods: list[Object]) -> Advice:
     conditions = {each["type"]: each for each in dig(model, "status", "conditions", default=[])}
     faults = {name: each["message"] for name, each in conditions.items() if each["status"] == "False"}
-    if (
-        "Ready" in faults
-        and dig(model, "status", "phase") in (None, "Active")
-        and model["spec"].get("replicas")
-    ):
+    is_meant_to_run = dig(model, "status", "phase") in (None, "Active") and model["spec"].get("replicas")
+    if "Guarded" in faults:
+        yield f"Not all of its pods are guarded ({conditions['Guarded']['reason']}).", faults["Guarded"]
+    elif "Ready" in faults and is_meant_to_run:
         yield f"It is not ready: {faults['Ready']}", "See `kubectl describe` of it and of its pods."
-    has_gpus = re.search(r"nvidia\.com/|resourceClaims", str(model["spec"]))
-    if "GpuMetered" in faults and has_gpus and dig(model, "spec", "sidecar", "meterGpus", default=True):
-        yield f"Its GPUs are not metered: {faults['GpuMetered']}", "See docs/gpus.md."
+    resources = str([each.get("resources") for pod in pods for each in pod["spec"]["containers"]])
+    is_wanted = dig(model, "spec", "sidecar", "meterGpus", default=True)
+    if "GpuMetered" in faults and is_wanted and re.search(r"nvidia\.com/|claims", resources):
+        change = _EXPORTER if "dcgm-exporter" in faults["GpuMetered"] else "See docs/gpus.md."
+        yield f"Its GPUs are not metered: {faults['GpuMetered']}", change
     if "ModelPortClosed" in faults and _is_ambient(home):
         yield (
             "Istio's tunnel leads past the NetworkPolicy to the model server's own port.",
@@ -117,6 +148,7 @@ def _status(home: Home, model: Object) -> Advice:
 def _pods(home: Home, pods: list[Object]) -> Advice:
     for pod in pods:
         spec, labels = pod["spec"], pod["metadata"]["labels"]
+        is_own = names.ATTACHED_LABEL not in labels
         if any(each["name"] == "istio-proxy" for each in spec["containers"]):
             yield (
                 "Istio's proxy is not a native sidecar, so it starts too late and never ends.",
@@ -132,7 +164,7 @@ def _pods(home: Home, pods: list[Object]) -> Advice:
                     f"The image {each['image']} cannot be pulled.",
                     "Check its name, and that this namespace has the Secrets in image.pullSecrets.",
                 )
-        if spec.get("enableServiceLinks", True) and labels[names.MODEL_LABEL] == "vllm":
+        if spec.get("enableServiceLinks", True) and labels[names.MODEL_LABEL] == "vllm" and is_own:
             yield "The Service vllm sets VLLM_PORT, which crashes vLLM.", "Set enableServiceLinks: false."
         policies = [policy for policy in home.policies if isolates(policy, labels)]
         if policies and _is_ambient(home) and not any(_allows(policy, AMBIENT_PORT) for policy in policies):

@@ -1,15 +1,19 @@
 """Reads what the checks need. It changes nothing, and goes on where it may not look."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
-from pratique_operator import kinds
+from pratique_operator import kinds, names
 from pratique_operator.kinds import Kind, Object, dig
 from pratique_operator.kube import Kube, KubeError
 from pratique_operator.manifests.common import Platform
+from pratique_operator.workloads.attached.pods import is_ready
 
-_NAMESPACE = Kind("v1", "Namespace", "namespaces")
+LOG_LINES = 50
+_NODE = Kind("v1", "Node", "nodes")
 _QUOTA = Kind("v1", "ResourceQuota", "resourcequotas")
 _CLAIM = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims")
 _BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings")
@@ -24,6 +28,8 @@ class Home:
     pods: list[Object] = field(default_factory=list)
     policies: list[Object] = field(default_factory=list)
     quotas: list[Object] = field(default_factory=list)
+    logs: dict[str, str] = field(default_factory=dict)
+    """The end of the sidecar's log, for each pod of a hosted model that is not ready."""
 
 
 @dataclass
@@ -32,6 +38,7 @@ class Survey:
     groups: set[str]
     """The API groups that the cluster serves."""
     installed_in: str
+    nodes: list[Object] = field(default_factory=list)
     deployments: list[Object] = field(default_factory=list)
     bindings: list[Object] = field(default_factory=list)
     claims: list[Object] = field(default_factory=list)
@@ -42,12 +49,27 @@ class Survey:
     @property
     def platform(self) -> Platform | None:
         """What the chart told the operator, if that could be read."""
+        if (options := self._operator_options) is None:
+            return None
+        given = json.loads(options.get("--platform", "{}"))
+        return Platform(**{key: given[key] for key in given.keys() & Platform.__annotations__})
+
+    @property
+    def sidecar_env(self) -> dict[str, str]:
+        variables = json.loads((self._operator_options or {}).get("--sidecar-env", "[]"))
+        return {each["name"]: each.get("value", "") for each in variables}
+
+    @property
+    def _operator_options(self) -> dict[str, str] | None:
         for deployment in self.deployments:
             if deployment["metadata"]["name"] == "pratique-operator":
                 args = deployment["spec"]["template"]["spec"]["containers"][0].get("args", [])
-                given = json.loads(dict(each.partition("=")[::2] for each in args).get("--platform", "{}"))
-                return Platform(**{key: given[key] for key in given.keys() & Platform.__annotations__})
+                return dict(each.partition("=")[::2] for each in args)
         return None
+
+
+Advice = Iterator[tuple[str, str]]
+"""What was found, and what to change."""
 
 
 async def survey(kube: Kube, installed_in: str, namespace: str | None) -> Survey:
@@ -66,6 +88,7 @@ async def survey(kube: Kube, installed_in: str, namespace: str | None) -> Survey
 
     if kinds.GROUP not in groups:
         return found
+    found.nodes = await read(_NODE, None)
     found.deployments = await read(kinds.DEPLOYMENT, installed_in)
     found.bindings = await read(_BINDING, installed_in)
     found.claims = await read(_CLAIM, installed_in)
@@ -73,7 +96,24 @@ async def survey(kube: Kube, installed_in: str, namespace: str | None) -> Survey
     for model in await read(kinds.MODEL_DEPLOYMENT, namespace):
         models.setdefault(model["metadata"]["namespace"], []).append(model)
     for place, its_models in models.items():
-        own = next(iter(await read(_NAMESPACE, None, place)), None)
-        objects = [await read(kind, place) for kind in (kinds.POD, kinds.NETWORK_POLICY, _QUOTA)]
-        found.homes.append(Home(its_models, dig(own, "metadata", "labels", default={}), *objects))
+        own = next(iter(await read(kinds.NAMESPACE, None, place)), None)
+        pods, policies, quotas = [
+            await read(kind, place) for kind in (kinds.POD, kinds.NETWORK_POLICY, _QUOTA)
+        ]
+        logs = await _logs_of_hosted(kube, pods)
+        found.homes.append(
+            Home(its_models, dig(own, "metadata", "labels", default={}), pods, policies, quotas, logs)
+        )
     return found
+
+
+async def _logs_of_hosted(kube: Kube, pods: list[Object]) -> dict[str, str]:
+    """Only a pod can tell whether the way out of the cluster works for it."""
+    logs = {}
+    for pod in pods:
+        if pod["spec"]["containers"][0]["name"] == names.SIDECAR and not is_ready(pod):
+            name, query = pod["metadata"]["name"], {"container": names.SIDECAR, "tailLines": str(LOG_LINES)}
+            path = kinds.POD.path(pod["metadata"]["namespace"], name, "log")
+            with suppress(KubeError):
+                logs[name] = await (await kube.send("GET", path, None, {}, query)).text()
+    return logs

@@ -1,6 +1,7 @@
 """Lets the sidecar meter the pod's own GPUs, without taking another or reaching its neighbours'."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pratique_operator import names
@@ -15,8 +16,43 @@ _NVML = [
     {"name": "NVIDIA_DRIVER_CAPABILITIES", "value": "utility"},
     {"name": "LD_LIBRARY_PATH", "value": GKE_DRIVER},
 ]
-_NAMES_A_GPU = re.compile("gpu|nvidia")
-_NAMES_ANOTHER_DEVICE = re.compile(r"rdma|imex|compute-?domain|gpudirect|\b(nic|amd|intel)\b")
+GPU_DRIVER = "gpu.nvidia.com"
+"""NVIDIA's driver for resource claims, and its device class for whole GPUs."""
+_NO_WHOLE_GPU = re.compile(r"""type\s*==\s*['"](?:mig|vfio)""")
+
+
+class Devices(NamedTuple):
+    """What the cluster says of a pod's resource claims, since the pod does not show their device classes."""
+
+    templates: Sequence[Object] = ()
+    classes: Sequence[Object] = ()
+    shared: Sequence[Object] = ()
+    """The running sidecar's claims. They stand while a template is replaced, so that no pod restarts."""
+
+    def gpu_claims(self, claim: Object, template_name: str | None) -> list[Object]:
+        """Returns the parts of a container's claim that give GPUs, and not a network card beside them."""
+        template = next((each for each in self.templates if each["metadata"]["name"] == template_name), None)
+        if template is None:
+            return [each for each in self.shared if each["name"] == claim.get("name")]
+        return [
+            {"name": claim["name"], "request": request["name"]}
+            for request in dig(template, "spec", "spec", "devices", "requests", default=[])
+            if claim.get("request") in (None, request["name"])
+            and all(map(self._is_gpu, request.get("firstAvailable") or [request["exactly"]]))
+        ]
+
+    def _is_gpu(self, request: Object) -> bool:
+        name = request["deviceClassName"]
+        selectors = str([each["spec"] for each in self.classes if each["metadata"]["name"] == name])
+        return name == GPU_DRIVER or (GPU_DRIVER in selectors and not _NO_WHOLE_GPU.search(selectors))
+
+
+NO_DEVICES = Devices()
+
+
+def claim_templates_in(pod: Object) -> list[str]:
+    sources = dig(pod, "resourceClaims", default=[])
+    return [name for each in sources if isinstance(name := each.get("resourceClaimTemplateName"), str)]
 
 
 class GpuAccess(NamedTuple):
@@ -32,7 +68,7 @@ def _unmetered(why: str) -> GpuAccess:
 
 
 def gpu_access(
-    installation: Installation, program: PratiqueContainer, pod: Object, *, wanted: bool
+    installation: Installation, program: PratiqueContainer, pod: Object, devices: Devices, *, wanted: bool
 ) -> GpuAccess:
     inits = dig(pod, "initContainers", default=[])
     servers = [*pod["containers"], *(init for init in inits if init.get("restartPolicy") == "Always")]
@@ -46,7 +82,7 @@ def gpu_access(
     if f"{GPU}.shared" in limits:
         return _unmetered("the GPU is shared")
     if not count:
-        return _through_claims(pod, claims) if claims else GpuAccess(None)
+        return _through_claims(pod, claims, devices) if claims else GpuAccess(None)
     if platform.exposes_all_gpus:
         if any(_gpus(init) > count for init in inits):
             return _unmetered(
@@ -56,25 +92,24 @@ def gpu_access(
     if platform.dcgm_url:
         return _through_exporter(platform.dcgm_url)
     return _unmetered(
-        "set the chart's gpus.exporterUrl to dcgm-exporter, or ask for GPUs by a resource claim"
+        "the device plugin's GPUs are read from dcgm-exporter: run it, and set the chart's gpus.exporterUrl"
     )
 
 
-def _through_claims(pod: Object, claims: list[Object]) -> GpuAccess:
+def _through_claims(pod: Object, claims: list[Object], devices: Devices) -> GpuAccess:
     sources = {source["name"]: source for source in dig(pod, "resourceClaims", default=[])}
-    claims = [claim for claim in claims if _is_gpu(claim, sources.get(claim.get("name"), {}))]
-    if not claims:
-        return _unmetered("no resource claim has `gpu` in its name, its request's or its template's")
-    if any("resourceClaimName" in sources.get(claim.get("name"), {}) for claim in claims):
-        return _unmetered("the GPU may be shared: its ResourceClaim is not the pod's own")
-    distinct = list({(claim.get("name"), claim.get("request")): claim for claim in claims}.values())
-    return GpuAccess("all", claims=distinct, env=_NVML)
-
-
-def _is_gpu(claim: Object, source: Object) -> bool:
-    """A pod does not show a claim's device class, and the sidecar must not be handed a network card."""
-    words = " ".join(map(str, [*claim.values(), *source.values()]))
-    return bool(_NAMES_A_GPU.search(words)) and not _NAMES_ANOTHER_DEVICE.search(words)
+    named = [(claim, sources.get(claim.get("name"), {})) for claim in claims]
+    own = {
+        (each["name"], each.get("request")): each
+        for claim, source in named
+        if "resourceClaimName" not in source
+        for each in devices.gpu_claims(claim, source.get("resourceClaimTemplateName"))
+    }
+    if own:
+        return GpuAccess("all", claims=list(own.values()), env=_NVML)
+    if any("resourceClaimName" in source for _, source in named):
+        return _unmetered("its ResourceClaim may be shared with other pods; use a ResourceClaimTemplate")
+    return _unmetered(f"none of its ResourceClaimTemplates asks for whole GPUs from {GPU_DRIVER}")
 
 
 def _through_exporter(url: str) -> GpuAccess:

@@ -15,13 +15,11 @@ from pratique_operator.manifests.common import (
     ProfileKeys,
     selector,
 )
-from pratique_operator.manifests.gpus import gpu_access
+from pratique_operator.manifests.gpus import NO_DEVICES, Devices, gpu_access
 from pratique_operator.manifests.resources import for_workers, in_class_of
 from pratique_operator.resources.model_deployment import ModelDeploymentSpec
 
 GRACE_SECONDS = 120
-# The kubelet stops the model server only once the sidecar has no request left.
-DRAIN = {"preStop": {"httpGet": {"path": "/drain", "port": names.ADMIN_PORT}}}
 _SERVICE_VARIABLE = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_TCP")
 
 
@@ -38,11 +36,12 @@ def pod_template(
     revision: str,
     lane: Lane,
     keys: ProfileKeys,
+    devices: Devices = NO_DEVICES,
 ) -> Object:
     name = owner["metadata"]["name"]
     program = PratiqueContainer(installation, "sidecar", owner["metadata"]["namespace"], name)
     pod: Object = deepcopy(spec.template["spec"]) if spec.template else {"containers": []}
-    gpus = gpu_access(installation, program, pod, wanted=spec.sidecar.meter_gpus)
+    gpus = gpu_access(installation, program, pod, devices, wanted=spec.sidecar.meter_gpus)
     program.options(
         revision=revision,
         lane=lane,
@@ -92,7 +91,9 @@ def pod_template(
             sidecar | {"restartPolicy": "Always"},
         ]
     for container in pod["containers"]:
-        container["lifecycle"] = DRAIN | dig(container, "lifecycle", default={})
+        # The kubelet stops the model server only once the sidecar has no request left.
+        drain = {"preStop": {"httpGet": {"path": "/drain", "port": names.ADMIN_PORT}}}
+        container["lifecycle"] = drain | dig(container, "lifecycle", default={})
     pod["volumes"] = [*dig(pod, "volumes", default=[]), *program.volumes]
     pod.setdefault("terminationGracePeriodSeconds", GRACE_SECONDS)
     # A Service named vllm would set VLLM_PORT to a URL, on which vLLM crashes.

@@ -22,10 +22,13 @@ def for_setup(pod: Object) -> Object:
 def in_class_of(pod: Object, resources: Object) -> Object:
     """One container that requests less than its limits would cost a whole pod its Guaranteed class."""
     containers = [*dig(pod, "initContainers", default=[]), *pod["containers"]]
-    is_guaranteed = containers and all(
+    return resources | {"requests": dict(resources["limits"])} if is_guaranteed(containers) else resources
+
+
+def is_guaranteed(containers: list[Object]) -> bool:
+    return bool(containers) and all(
         _is_fixed(each, name) for each in containers for name in ("cpu", "memory")
     )
-    return resources | {"requests": dict(resources["limits"])} if is_guaranteed else resources
 
 
 def _is_fixed(container: Object, resource: str) -> bool:

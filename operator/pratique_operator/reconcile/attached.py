@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from pratique.ledger.service.client import LedgerRefused, LedgerUnavailable
 from pratique_operator import kinds, names
-from pratique_operator.kinds import Object, dig
-from pratique_operator.kube import KubeError
-from pratique_operator.label_selectors import as_query
+from pratique_operator.kinds import Object, controller_of, dig
+from pratique_operator.kube import Kube, KubeError
+from pratique_operator.label_selectors import as_query, matches
 from pratique_operator.reconcile.context import Context
 from pratique_operator.runtime.writes import Changes
 from pratique_operator.workloads.attached import pods as read
@@ -38,7 +38,27 @@ async def look_around(context: Context, namespace: str, name: str, spec: Object)
                 raise
             continue
         pods |= {each["metadata"]["uid"]: each | {"kind": kinds.POD.name} for each in listed}
-    return Surroundings(list(pods.values()))
+    guarded = filter(read.has_sidecar, context.cache.find(kinds.POD, "model", namespace, name))
+    known = [*pods.values(), *guarded]
+    owners = await _owners(context.kube, namespace, spec["attach"]["selector"], known) if spec else []
+    return Surroundings(list(pods.values()), owners=owners)
+
+
+async def _owners(kube: Kube, namespace: str, selector: Object, pods: list[Object]) -> list[Object]:
+    """They only add to status, so a failure to read them must not hold up a quarantine."""
+    found: list[Object] = []
+    with suppress(KubeError):
+        found += await kube.list(kinds.REPLICA_SET, namespace, as_query(selector))
+        # A StatefulSet need not carry its pods' labels, so all are read only while no pod names its own.
+        if not (pods or found):
+            found += await kube.list(kinds.STATEFUL_SET, namespace)
+        owners = (controller_of(pod) for pod in pods if not read.has_leader(pod))
+        for name in {each["name"] for each in owners if each.get("kind") == kinds.STATEFUL_SET.name}:
+            found += filter(None, [await kube.get(kinds.STATEFUL_SET, namespace, name)])
+    templates = ((each, each["spec"]["template"]) for each in found if each["spec"]["replicas"])
+    return [
+        each for each, pod in templates if matches(selector, read.labels_of(pod)) and not read.has_leader(pod)
+    ]
 
 
 async def settle_leftovers(context: Context, namespace: str, name: str) -> float | None:

@@ -89,6 +89,7 @@ def model_status(observed: Observed, outcome: Outcome) -> ModelDeploymentStatus:
         revision=observed.revision_id,
         serving_revision=answer.roles.serving or None if answer else None,
         replicas=pods.existing,
+        desired_replicas=observed.workload.replicas,
         ready_replicas=pods.ready,
         selector=names.as_selector(selector(observed.name, "production")),
         attached=attached,
@@ -125,7 +126,15 @@ def steady_part(status: Object) -> object:
     steady = ("observedGeneration", "phase", "revision", "servingRevision", "replicas", "readyReplicas")
     fields = [
         status.get(field)
-        for field in (*steady, "servedBy", "incident", "reviews", "quarantinedParts", "attached")
+        for field in (
+            *steady,
+            "desiredReplicas",
+            "servedBy",
+            "incident",
+            "reviews",
+            "quarantinedParts",
+            "attached",
+        )
     ]
     return fields, [each for each in conditions if each[0] not in MOVED_BY_TRAFFIC]
 

@@ -43,9 +43,9 @@ class Attach(Schema):
     """The model server's container, if there are several."""
     takeover: Literal["Auto", "Redirect", "Move"] = "Auto"
     """How the sidecar gets the server's port. Redirect needs NET_ADMIN in an init container. Move rewrites
-    the server's port option. Auto moves under Pod Security or beside a proxy, and otherwise redirects."""
+    the server's port option. Auto moves under Pod Security, on OpenShift or beside a proxy."""
     workers: LabelSelector | None = None
-    """Pods that serve no clients, and stop with the model. LeaderWorkerSet's and Ray's need no listing."""
+    """Pods that serve no clients, and stop with the model. A LeaderWorkerSet's need no listing."""
 
 
 class AttachedStatus(Schema):

@@ -220,6 +220,8 @@ class ModelDeploymentStatus(Status):
     """The profile that the model is held to."""
     replicas: int = 0
     """Production pods that exist."""
+    desired_replicas: int = 0
+    """`spec.replicas`, or what an attached model's owner asks for."""
     ready_replicas: int = 0
     """Production pods that are ready."""
     selector: str | None = None
@@ -270,7 +272,7 @@ RESOURCE = Resource(
     columns=[
         Column("Phase", ".status.phase"),
         Column("Ready", ".status.readyReplicas", "integer"),
-        Column("Desired", ".spec.replicas", "integer"),
+        Column("Desired", ".status.desiredReplicas", "integer"),
         Column("Verdict", ".status.verdict"),
         Column("Score", ".status.score", "number"),
         Column("Coverage", ".status.coverage", "number"),

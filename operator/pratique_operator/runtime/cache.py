@@ -26,6 +26,8 @@ WATCHED = (
     kinds.JOB,
     kinds.SERVICE_ACCOUNT,
     kinds.EVENT,
+    kinds.CLAIM_TEMPLATE,
+    kinds.DEVICE_CLASS,
 )
 # What Cluster Autoscaler and Karpenter say of a pod for which they are adding a node.
 _NODE_IS_COMING = ("TriggeredScaleUp", "Nominated")
@@ -103,7 +105,7 @@ def trimmed(kind: Kind, body: Mapping[str, Any]) -> Object:
         kept |= {"spec": dict(body.get("spec") or {}), "status": dict(body.get("status") or {})}
         if is_too_deep(kept["spec"]):
             kept |= {"spec": _cut(kept["spec"], MAX_DEPTH), "fault": f"spec: {TOO_DEEP}"}
-    elif kind == kinds.NETWORK_POLICY:
+    elif kind in (kinds.NETWORK_POLICY, kinds.CLAIM_TEMPLATE, kinds.DEVICE_CLASS):
         kept["spec"] = dict(body["spec"])
     elif kind == kinds.CONFIG_MAP:
         kept["digest"] = digest([body.get("data"), body.get("binaryData")])

@@ -59,7 +59,7 @@ def _affected_by_kind(cache: Cache, kind: Kind, body: Object) -> set[Work]:
             )
     if is_ours(body):
         return around_model(cache, namespace, body["metadata"]["labels"][names.MODEL_LABEL])
-    if kind == kinds.NETWORK_POLICY:
+    if kind in (kinds.NETWORK_POLICY, kinds.CLAIM_TEMPLATE):
         return _each(cache.find(kinds.MODEL_DEPLOYMENT, "namespace", namespace))
     return _each(
         cache.find(kinds.MODEL_DEPLOYMENT, "config", namespace, name) if kind == kinds.CONFIG_MAP else []

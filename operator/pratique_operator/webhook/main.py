@@ -1,31 +1,54 @@
 """The webhook's process. It serves the API server over TLS, and delivery tools over plain HTTP."""
 
+from base64 import b64encode
 from http import HTTPStatus
 from pathlib import Path
 
+import msgspec
 from aiohttp import web
 
 from pratique.addresses import for_asyncio
+from pratique.errors import InputError
 from pratique_operator import kinds, kube
+from pratique_operator.kinds import Object, dig
 from pratique_operator.serving import serve_until_stopped, server_tls
 from pratique_operator.webhook.admission import Admission
+from pratique_operator.webhook.models import check_model
 from pratique_operator.webhook.verdict import release_verdict
 
 LARGEST_REVIEW = 8 << 20
 
 
-def admission_app(admission: Admission) -> web.Application:
+async def response_to(cluster: kube.Kube, home: str, request: Object) -> Object:
+    """Answers the request of an AdmissionReview."""
+    response: Object = {"uid": request["uid"], "allowed": True}
+    namespace, body = request["namespace"], request["object"]
+    try:
+        if body["kind"] == kinds.MODEL_DEPLOYMENT.name:
+            await check_model(cluster, namespace, body, request.get("oldObject"))
+        elif pod := await Admission(cluster, home).admitted(namespace, body):
+            paths = (("metadata", "labels"), ("metadata", "annotations"), ("spec",))
+            patch = [{"op": "add", "path": "/" + "/".join(path), "value": dig(pod, *path)} for path in paths]
+            response |= {"patchType": "JSONPatch", "patch": b64encode(msgspec.json.encode(patch)).decode()}
+    except (InputError, kube.KubeError) as error:
+        response |= {"allowed": False, "status": {"code": 403, "message": str(error)}}
+    return response
+
+
+def admission_app(cluster: kube.Kube, home: str) -> web.Application:
     async def admit(request: web.Request) -> web.Response:
         try:
-            return web.json_response(await admission.review(await request.json()))
-        except (ValueError, LookupError, TypeError):
-            raise web.HTTPBadRequest(text="expected an AdmissionReview of a pod") from None
+            review = await request.json()
+            response = await response_to(cluster, home, review.pop("request"))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise web.HTTPBadRequest(text="expected an AdmissionReview of a valid object") from None
+        return web.json_response(review | {"response": response})
 
     async def live(_: web.Request) -> web.Response:
         return web.Response(text="ok")
 
     app = web.Application(client_max_size=LARGEST_REVIEW)
-    app.add_routes([web.post("/pods", admit), web.get("/livez", live)])
+    app.add_routes([web.post("/admit", admit), web.get("/livez", live)])
     return app
 
 
@@ -57,8 +80,6 @@ async def run_webhook(*, namespace: str, tls_dir: Path, host: str, port: int, ve
         await verdicts.setup()
         try:
             await web.TCPSite(verdicts, for_asyncio(host), verdict_port).start()
-            await serve_until_stopped(
-                admission_app(Admission(cluster, namespace)), host, port, server_tls(tls_dir)
-            )
+            await serve_until_stopped(admission_app(cluster, namespace), host, port, server_tls(tls_dir))
         finally:
             await verdicts.cleanup()

@@ -37,7 +37,7 @@ spec:
       priority: 0
     - name: Desired
       type: integer
-      jsonPath: .spec.replicas
+      jsonPath: .status.desiredReplicas
       priority: 0
     - name: Verdict
       type: string
@@ -195,8 +195,8 @@ spec:
                     description: The model server's container, if there are several.
                   takeover:
                     description: 'How the sidecar gets the server''s port. Redirect needs NET_ADMIN in an init container.
-                      Move rewrites the server''s port option. Auto moves under Pod Security or beside a proxy,
-                      and otherwise redirects. Default: "Auto".'
+                      Move rewrites the server''s port option. Auto moves under Pod Security, on OpenShift or beside
+                      a proxy. Default: "Auto".'
                     enum:
                     - Auto
                     - Redirect
@@ -247,8 +247,8 @@ spec:
                     - message: an empty selector would select every pod in the namespace
                       rule: has(self.matchLabels) && size(self.matchLabels) > 0 || has(self.matchExpressions) &&
                         size(self.matchExpressions) > 0
-                    description: Pods that serve no clients, and stop with the model. LeaderWorkerSet's and Ray's
-                      need no listing.
+                    description: Pods that serve no clients, and stop with the model. A LeaderWorkerSet's need no
+                      listing.
                 required:
                 - selector
                 type: object
@@ -534,6 +534,9 @@ spec:
                 description: The profile that the model is held to.
               replicas:
                 description: Production pods that exist.
+                type: integer
+              desiredReplicas:
+                description: '`spec.replicas`, or what an attached model''s owner asks for.'
                 type: integer
               readyReplicas:
                 description: Production pods that are ready.

@@ -109,7 +109,7 @@ class Connection(asyncio.Protocol):
 
 
 class Connections:
-    def __init__(self, origin: URL, proxy: str | None) -> None:
+    def __init__(self, origin: URL, proxy: str | None, *, verifies: bool = True) -> None:
         self._origin = origin
         self._host = str(origin.host_port_subcomponent)
         self._proxy = URL(proxy) if proxy else None
@@ -118,6 +118,8 @@ class Connections:
         schemes = origin.scheme, self._proxy and self._proxy.scheme
         # The system's certificate authorities, and those in SSL_CERT_FILE.
         self._tls = ssl.create_default_context() if "https" in schemes else None
+        if self._tls and not verifies:
+            self._tls.check_hostname, self._tls.verify_mode = False, ssl.CERT_NONE
 
     async def send(self, method: str, url: URL, headers: CIMultiDict[str], body: bytes | None) -> Reply:
         """Raises an OSError if no reply begins. A request is never sent twice."""

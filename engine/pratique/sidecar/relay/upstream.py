@@ -24,6 +24,8 @@ from pratique.sidecar.relay.routes import standard
 WAITING_SECONDS = 0.2
 LOCAL_PROBE_SECONDS = 2
 REMOTE_PROBE_SECONDS = 15
+CANNOT_CONNECT = "cannot connect to the model server"
+"""`pratique doctor` looks for this in the log."""
 
 _HOP_BY_HOP = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "expect"}
 _OF_THIS_HOP = {"host", "content-length", "content-encoding", "accept-encoding", "proxy-authorization"}
@@ -45,7 +47,14 @@ class _Key:
 
 
 class Upstream:
-    def __init__(self, url: str, key_file: Path | None = None, own_key_file: Path | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        key_file: Path | None = None,
+        own_key_file: Path | None = None,
+        *,
+        is_attached: bool = False,
+    ) -> None:
         """`key_file` holds a key for every call, and `own_key_file` one for Pratique's own calls alone."""
         self.ready = asyncio.Event()
         self.exposed: str | None = None
@@ -54,10 +63,12 @@ class Upstream:
         self._local_port = address.url.port if address.is_local else None
         self._key, self._own_key = _Key(key_file), _Key(own_key_file)
         self._doubt = asyncio.Event()
-        self._has_named_tls = False
+        self._named_causes: set[type] = set()
+        # An attached server is in the same pod, and its certificate does not name loopback.
+        self._verifies = not (is_attached and address.is_local)
 
     async def __aenter__(self) -> Self:
-        self._connections = Connections(self._address.url, self._address.proxy)
+        self._connections = Connections(self._address.url, self._address.proxy, verifies=self._verifies)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -83,12 +94,20 @@ class Upstream:
             return await self._connections.send(method, url, sent, body)
         except OSError as error:
             self._doubt.set()
-            if isinstance(error, ssl.SSLError) and not self._has_named_tls:
-                self._has_named_tls = True
-                log.error("%s; a private certificate authority goes in SSL_CERT_FILE", error)
+            self._name_cause(error)
             raise RelayError(
                 502, "upstream_unavailable", "The model server cannot be reached, or dropped the request."
             ) from None
+
+    def _name_cause(self, error: OSError) -> None:
+        """Logs each kind of failure once. A server on loopback refuses connections while it loads."""
+        is_tls = isinstance(error, ssl.SSLError)
+        if type(error) not in self._named_causes and (
+            is_tls or not (self._local_port or self.ready.is_set())
+        ):
+            self._named_causes.add(type(error))
+            hint = "; a private certificate authority goes in SSL_CERT_FILE" if is_tls else ""
+            log.error("%s: %s%s", CANNOT_CONNECT, str(error) or "timed out", hint)
 
     def _key_headers(self, key: str, target: str, headers: Mapping[str, str]) -> dict[str, str]:
         """Each vendor takes its key in its own way. Behind a gateway, the request or the key tells which."""

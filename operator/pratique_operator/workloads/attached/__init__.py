@@ -1,5 +1,7 @@
 """Guards a model in pods that another controller owns. It never writes that controller's objects."""
 
+from functools import cached_property
+
 from msgspec.structs import replace
 
 from pratique.records.base import Lane
@@ -20,7 +22,7 @@ from pratique_operator.workloads.attached.decisions import asked_revision, moves
 from pratique_operator.workloads.attached.state import Members, Surroundings, stored_attachments
 from pratique_operator.workloads.protocol import Placement, Pods, Trial
 
-ROUTER_ROUTES = ("/is_sleeping", "/ping", "/-/healthz", "/v2/health/*", "/get_model_info", "/metrics/")
+ROUTER_ROUTES = ("/is_sleeping", "/ping", "/v2/health/*", "/get_model_info", "/metrics/")
 """What routers ask a server besides its answers. None of these generates text."""
 _STILL_SERVING = "Its pods had not stopped serving."
 
@@ -48,9 +50,12 @@ class AttachedWorkload:
 
     @property
     def replicas(self) -> int:
-        return len(self._lane("production"))
+        """An owner of another kind shows only its pods, and may be about to replace one that is ending."""
+        asked = sum(each["spec"]["replicas"] for each in self._surroundings.owners)
+        is_ending = any("deletionTimestamp" in pod["metadata"] for pod in self._members.all)
+        return max(len(self._lane("production")), asked, int(is_ending))
 
-    @property
+    @cached_property
     def coverage(self) -> Coverage:
         is_installed, is_opted_in = self._installation.has_webhook, self._surroundings.is_opted_in
         return coverage_of(
@@ -74,7 +79,7 @@ class AttachedWorkload:
         pods = self._lane(lane)
         started = [pod for pod in pods if not read.is_gated(pod)]
         ready = list(filter(read.is_answering if lane == "probation" else read.is_ready, started))
-        trouble = self.coverage.trouble if lane == "production" else None
+        trouble = (self.coverage.trouble or self._lack_of_pods()) if lane == "production" else None
         revisions = set(map(read.revision_label, pods))
         if lane == "production" and not pods and self._stored:
             revisions = {self._stored.roles.serving or None}
@@ -108,10 +113,9 @@ class AttachedWorkload:
         changes = Changes(apply=[attachment.config_map()], delete=decided.remove)
         if not is_held:
             changes.delete += [each.config_map() for each in self._earlier]
+        on_probation = dict.fromkeys((names.ROLE_LABEL, names.LANE_LABEL), "probation")
+        changes.patch += [(pod, _without_gate(pod, on_probation)) for pod in decided.try_out]
         changes.patch += [(pod, _without_gate(pod, {})) for pod in decided.release]
-        if pod := decided.try_out:
-            on_probation = dict.fromkeys((names.ROLE_LABEL, names.LANE_LABEL), "probation")
-            changes.patch.insert(0, (pod, _without_gate(pod, on_probation)))
         return changes
 
     def stop(self) -> Changes:
@@ -124,6 +128,14 @@ class AttachedWorkload:
     @staticmethod
     def owns(pod: Object) -> bool:
         return read.has_sidecar(pod)
+
+    def _lack_of_pods(self) -> tuple[str, str] | None:
+        for owner in self._surroundings.owners:
+            for each in dig(owner, "status", "conditions", default=[]):
+                if each.get("reason") == "FailedCreate":
+                    return each["reason"], each["message"]
+        has_had_pod = self._members.all or (self._stored and self._stored.roles.serving)
+        return None if has_had_pod else ("Progressing", self.coverage.summary)
 
     def _lane(self, lane: Lane) -> list[Object]:
         return [pod for pod in self._members.servers if read.is_on_probation(pod) == (lane == "probation")]

@@ -17,9 +17,11 @@ from pratique_operator.kinds import Object, dig
 from pratique_operator.label_selectors import matches
 from pratique_operator.manifests.common import Installation, ProfileKeys
 from pratique_operator.template import digest
+from pratique_operator.workloads.attached import pods as read
+from pratique_operator.workloads.attached.takeover import answers_clients
 
 _FILE = "attachment.json"
-_SIDECAR_FIELDS = ("port", "attach", "serverKeyRef", "sidecar")
+_SIDECAR_FIELDS = ("model", "port", "attach", "serverKeyRef", "sidecar")
 
 
 class Attachment(Struct, kw_only=True, frozen=True):
@@ -36,7 +38,7 @@ class Attachment(Struct, kw_only=True, frozen=True):
 
     @classmethod
     def of(cls, model: Object, installation: Installation, keys: ProfileKeys) -> "Attachment":
-        metadata, kept = model["metadata"], ("profile", "model", *_SIDECAR_FIELDS)
+        metadata, kept = model["metadata"], ("profile", *_SIDECAR_FIELDS)
         return cls(
             namespace=metadata["namespace"],
             model=metadata["name"],
@@ -69,6 +71,15 @@ class Attachment(Struct, kw_only=True, frozen=True):
         """A change of selector makes another attachment, so that a quarantine keeps hold of the old pods."""
         return f"attached-{digest([self.namespace, self.model, self.selectors])[:20]}"
 
+    def is_worker(self, pod: Object) -> bool:
+        """Whether a selected pod serves no clients, and so needs no sidecar."""
+        if way := read.attached_as(pod):
+            return way == read.WORKER
+        listed = self.spec["attach"].get("workers")
+        if listed and matches(listed, read.labels_of(pod)):
+            return True
+        return read.has_leader(pod) and not answers_clients(pod, self.spec["port"])
+
     def config_map(self) -> Object:
         metadata = {
             "name": self.name,
@@ -83,6 +94,10 @@ def selectors_in(spec: Object) -> list[Object]:
     return [each for field in ("selector", "workers") if (each := dig(spec, "attach", field))]
 
 
+def selects(spec: Object, labels: Mapping[str, str]) -> bool:
+    return any(matches(each, labels) for each in selectors_in(spec))
+
+
 def read_attachments(config_maps: Iterable[Object]) -> list[Attachment]:
     found = []
     for each in config_maps:
@@ -93,5 +108,5 @@ def read_attachments(config_maps: Iterable[Object]) -> list[Attachment]:
 
 def claimant(attachments: Iterable[Attachment], labels: Mapping[str, str]) -> Attachment | None:
     """Returns the one that a pod belongs to: a quarantined model's, or else the oldest that selects it."""
-    selecting = (each for each in attachments if any(matches(one, labels) for one in each.selectors))
+    selecting = (each for each in attachments if selects(each.spec, labels))
     return min(selecting, key=lambda each: (not each.is_held, each.created_at, each.model), default=None)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from copy import deepcopy
 
 from pratique_operator import names
 from pratique_operator.kinds import Object, dig
@@ -17,7 +18,7 @@ PROXIES = frozenset(
 )
 """The containers that meshes and Knative add."""
 _FIELDS = ("image", "command", "args", "workingDir", "envFrom")
-_OF_ONE_POD = re.compile(r"LWS_|TPU_|RAY_|FQ_RAY_IP|K_REVISION|K_CONFIGURATION|OTEL_|DD_")
+_OF_ONE_POD = re.compile(r"LWS_|TPU_|K_REVISION|K_CONFIGURATION|OTEL_|DD_")
 _CREDENTIALS = ("/var/run/secrets/", "/run/secrets/")
 
 
@@ -42,22 +43,21 @@ def behaviour_of(pod: Object) -> Object:
             "volumeMounts": mounts,
         }
         containers.append({field: value for field, value in kept.items() if value})
-    template: Object = json.loads(
-        json.dumps({"spec": {"containers": containers, "volumes": [*volumes.values()]}})
-    )
-    if name := dig(pod, "metadata", "name"):
-        # A StatefulSet names each replica's claims after its pod.
-        for claim in filter(
-            None, (each.get("persistentVolumeClaim") for each in template["spec"]["volumes"])
-        ):
-            claim["claimName"] = claim["claimName"].removesuffix(f"-{name}")
+    template = deepcopy({"spec": {"containers": containers, "volumes": [*volumes.values()]}})
+    name = dig(pod, "metadata", "name", default="")
+    for volume in template["spec"]["volumes"]:
+        # A StatefulSet names each replica's claims after its pod, which ends in a number.
+        if name and (claim := volume.get("persistentVolumeClaim")) and claim["claimName"].endswith(name):
+            claim["claimName"] = claim["claimName"].rpartition("-")[0]
     return template
 
 
-def revision_of_pod(pod: Object, config_digests: Mapping[str, str | None]) -> str:
-    """A ConfigMap counts by its data and not its name, so Flagger's copy of one is the same revision."""
+def revision_of_pod(pod: Object, model: str, config_digests: Mapping[str, str | None]) -> str:
+    """`model` is the served name, which tells apart servers that load their model at run time."""
     template = behaviour_of(pod)
+    # Flagger gives its primary pods copies of the ConfigMaps and Secrets, and they are the same revision.
     for reference in config_map_references(template):
         reference["name"] = config_digests.get(reference["name"])
+    text = json.dumps(template, sort_keys=True).replace('-primary"', '"')
     # A leader's own spec does not show a change to its workers.
-    return digest([template, labels_of(pod).get(f"{LWS}/template-revision-hash")])[:12]
+    return digest([model, text, labels_of(pod).get(f"{LWS}/template-revision-hash")])[:12]

@@ -13,9 +13,9 @@ class Moves(NamedTuple):
     remove: list[Object]
     release: list[Object]
     """Gated pods that may start, as production pods or as workers."""
-    try_out: Object | None = None
-    """The gated pod that starts on probation."""
-    lacks_probation_pod: bool = False
+    try_out: list[Object]
+    """The gated pod that starts on probation, with any other servers of its group."""
+    lacks_probation_pod: bool
 
 
 def asked_revision(pods: Sequence[Object], fence: Fence | None, serving: str) -> str | None:
@@ -37,13 +37,15 @@ def asked_revision(pods: Sequence[Object], fence: Fence | None, serving: str) ->
 def moves(servers: Sequence[Object], workers: Sequence[Object], fence: Fence, roles: Roles) -> Moves:
     """Takes a model's live pods, with or without a sidecar."""
     is_active = fence.phase == "Active"
-    trying = [each for each in servers if read.is_on_probation(each)]
-    trying = [each for each in sorted(trying, key=_age) if read.revision_label(each) == roles.probation][:1]
     waiting = sorted(filter(read.is_gated, servers), key=_age)
     eligible = [
-        each for each in waiting if read.has_sidecar(each) and read.revision_label(each) == roles.probation
+        each
+        for each in (*sorted(filter(read.is_on_probation, servers), key=_age), *waiting)
+        if read.has_sidecar(each) and read.revision_label(each) == roles.probation
     ]
-    try_out = None if trying else next(iter(eligible), None)
+    group = read.group_of(eligible[0]) if eligible else {}
+    chosen = [each for each in eligible if read.group_of(each) == group] if group else eligible[:1]
+    try_out = list(filter(read.is_gated, chosen))
     # A revision that still has a pod in service may replace its others, until its owner's rollout ends.
     admitted = {roles.serving, fence.revision, *map(read.revision_label, filter(read.is_ready, servers))}
 
@@ -53,11 +55,11 @@ def moves(servers: Sequence[Object], workers: Sequence[Object], fence: Fence, ro
     release = [
         each
         for each in waiting
-        if each is not try_out and may_serve(each) and read.revision_label(each) in admitted
+        if each not in try_out and may_serve(each) and read.revision_label(each) in admitted
     ]
     started = [each for each in servers if not read.is_gated(each)]
-    remove = [each for each in started if not may_serve(each) and each not in trying]
-    running = [*(each for each in started if each not in remove), *release, *filter(None, [try_out])]
+    remove = [each for each in started if not may_serve(each) and each not in chosen]
+    running = [*(each for each in started if each not in remove), *release, *try_out]
     led, stopped = (list(map(read.group_of, each)) for each in (running, remove))
 
     def is_needed(worker: Object) -> bool:
@@ -69,7 +71,7 @@ def moves(servers: Sequence[Object], workers: Sequence[Object], fence: Fence, ro
             release += [worker] if is_needed(worker) else []
         elif not is_needed(worker) and (not is_active or (read.group_of(worker) or None) in stopped):
             remove.append(worker)
-    return Moves(remove, release, try_out, bool(roles.probation) and not (trying or try_out))
+    return Moves(remove, release, try_out, bool(roles.probation) and not chosen)
 
 
 def _age(pod: Object) -> tuple[str, str]:

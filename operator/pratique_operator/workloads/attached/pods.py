@@ -7,7 +7,8 @@ REDIRECTED, MOVED, ENCRYPTED, WORKER = "redirect", "move", "tls", "worker"
 """The values of the label that the webhook puts on a pod."""
 
 LWS = "leaderworkerset.sigs.k8s.io"
-_GROUPS = ((f"{LWS}/name", f"{LWS}/group-index"), ("ray.io/cluster",))
+LEADER = {f"{LWS}/worker-index": "0"}
+_GROUP_LABELS = (f"{LWS}/name", f"{LWS}/group-index")
 
 
 def labels_of(pod: Object) -> dict[str, str]:
@@ -28,7 +29,7 @@ def revision_label(pod: Object) -> str | None:
 
 
 def has_sidecar(pod: Object) -> bool:
-    return attached_as(pod) in (REDIRECTED, MOVED)
+    return attached_as(pod) in (REDIRECTED, MOVED, ENCRYPTED)
 
 
 def is_on_probation(pod: Object) -> bool:
@@ -64,11 +65,10 @@ def is_answering(pod: Object) -> bool:
 def group_of(pod: Object) -> dict[str, str]:
     """Returns the labels that the pods of one multi-node replica share. A pod on its own has none."""
     labels = labels_of(pod)
-    return next(({key: labels[key] for key in keys} for keys in _GROUPS if labels.keys() >= set(keys)), {})
+    return {key: labels[key] for key in _GROUP_LABELS} if labels.keys() >= set(_GROUP_LABELS) else {}
 
 
-def is_group_worker(pod: Object) -> bool:
+def has_leader(pod: Object) -> bool:
     labels = labels_of(pod)
     # LeaderWorkerSet's own webhook numbers the workers, and may not have run yet.
-    is_led = f"{LWS}/name" in labels and labels.get(f"{LWS}/worker-index") != "0"
-    return is_led or labels.get("ray.io/node-type") == "worker"
+    return f"{LWS}/name" in labels and not LEADER.items() <= labels.items()

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from pratique_operator import kinds, names
 from pratique_operator.kinds import Object
-from pratique_operator.label_selectors import matches
 from pratique_operator.runtime.cache import Cache
 from pratique_operator.workloads.attached import pods as read
 from pratique_operator.workloads.attached.attachment import Attachment, claimant, read_attachments
@@ -17,6 +16,8 @@ class Surroundings(NamedTuple):
     unguarded: Sequence[Object] = ()
     """Selected pods that the webhook has never seen."""
     is_opted_in: bool = True
+    owners: Sequence[Object] = ()
+    """The ReplicaSets and StatefulSets that ask for the serving pods."""
 
 
 def stored_attachments(cache: Cache, home: str, namespace: str) -> list[Attachment]:
@@ -40,13 +41,8 @@ class Members:
                 self.all.append(pod)
             elif owner and read.is_live(pod) and claimant(own, labels):
                 self.contested[read.name_of(pod)] = owner
-        listed = [selector for each in own if (selector := each.spec["attach"].get("workers"))]
-
-        def is_worker(pod: Object) -> bool:
-            if way := read.attached_as(pod):
-                return way == read.WORKER
-            return read.is_group_worker(pod) or any(matches(each, read.labels_of(pod)) for each in listed)
-
         self.live = list(filter(read.is_live, self.all))
-        self.workers = [pod for pod in self.live if is_worker(pod)]
-        self.servers = [pod for pod in self.live if not is_worker(pod)]
+        self.workers: list[Object] = []
+        self.servers: list[Object] = []
+        for pod in self.live:
+            (self.workers if any(each.is_worker(pod) for each in own) else self.servers).append(pod)

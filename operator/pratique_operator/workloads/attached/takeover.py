@@ -1,7 +1,7 @@
 """Decides how the sidecar takes over the model server's port, and finds the ways round it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from pratique.errors import InputError
 from pratique_operator import names
@@ -15,6 +15,10 @@ PROBES = ("startupProbe", "readinessProbe", "livenessProbe")
 _PORT_FLAG = r"(?<![\w-])--?(?:http[-_])?port"
 _HOST_FLAG = r"(?<![\w-])--host(?:name)?"
 _TLS = re.compile(r"--(?:ssl|tls)[-_]cert[-_]?file")
+_ROUTER = re.compile(r"routing-sidecar|disagg-sidecar|pd-sidecar|-vllm-port")
+"""llm-d's router, which stands in front of the server. It speaks TLS unless it is told not to."""
+_SERVER_ON_EACH_NODE = re.compile(r"--data-parallel-[\w-]*(?:hybrid|external)-lb")
+_COMMENT = re.compile(r"^\s*#.*", re.M)
 _TAKES_HOST_AND_PORT = re.compile(r"vllm|sglang|llama[-.](?:server|cpp)")
 _SHELL = re.compile(r"(?:^|/)(?:ba|da|a|z)?sh$")
 
@@ -45,7 +49,27 @@ def ports_in_options(container: Object) -> list[int]:
 
 def is_encrypted(listener: Object, port: int) -> bool:
     schemes = (dig(probe, "httpGet", "scheme") for probe in probes_on(listener, port))
-    return bool(_TLS.search(_line(listener))) or "HTTPS" in schemes
+    line = _line(listener)
+    return (
+        bool(_TLS.search(line))
+        or "HTTPS" in schemes
+        or (is_router(listener) and "-secure-proxy=false" not in line)
+    )
+
+
+def is_router(container: Object) -> bool:
+    return bool(_ROUTER.search(f"{container.get('image')} {_line(container)}"))
+
+
+def answers_clients(worker: Object, port: int) -> bool:
+    """Whether a leader's worker runs a server of its own, as under vLLM's data parallelism."""
+    containers = containers_of(worker["spec"])
+    probes = (dig(each, "readinessProbe", default={}) for each in containers if each["name"] not in PROXIES)
+    line = " ".join(map(_line, containers))
+    return any(port in (*_declared(each), *ports_in_options(each)) for each in containers) and (
+        any(probe.keys() & {"httpGet", "tcpSocket"} for probe in probes)
+        or bool(_SERVER_ON_EACH_NODE.search(line) and "--headless" not in line)
+    )
 
 
 def probes_on(container: Object, port: int) -> Iterator[Object]:
@@ -57,10 +81,6 @@ def probes_on(container: Object, port: int) -> Iterator[Object]:
     for probe in filter(None, map(container.get, PROBES)):
         if (dig(probe, "httpGet", "port") or dig(probe, "tcpSocket", "port")) in spellings:
             yield probe
-
-
-def is_restricted(namespace_labels: Mapping[str, str]) -> bool:
-    return namespace_labels.get("pod-security.kubernetes.io/enforce") in ("baseline", "restricted")
 
 
 def inner_proxy(pod: Object, listener: Object, port: int) -> str | None:
@@ -82,12 +102,17 @@ def inner_proxy(pod: Object, listener: Object, port: int) -> str | None:
 def bypass_of(pod: Object, container: str | None, port: int) -> str | None:
     """Says how traffic can go round a stored pod's sidecar. Later webhooks may have added to the pod."""
     if attached_as(pod) == ENCRYPTED:
-        return "the server speaks TLS, which the sidecar cannot read; end TLS at the gateway"
+        return "clients reach the server over TLS, which the sidecar cannot read; end TLS at the gateway"
     try:
         server = server_of(pod, container)
         listener = listener_of(pod, server, port)
     except InputError:
         return None  # The spec has changed since, so the pod is listed for a restart.
+    ranks = re.search(r"-data-parallel-size[= ](\d+)", _line(listener)) if is_router(listener) else None
+    if (ranks and int(ranks[1]) > 1) or "--data-parallel-multi-port" in _line(server):
+        return (
+            "each data-parallel rank has a port, and only the first is guarded; use vLLM's hybrid balancing"
+        )
     if attached_as(pod) != REDIRECTED:
         is_open = listener is not server and not re.search(rf"{_HOST_FLAG}[= ]{LOOPBACK}", _line(server))
         return (
@@ -138,7 +163,7 @@ def _words(container: Object) -> list[str]:
 
 
 def _line(container: Object) -> str:
-    return " ".join(_words(container))
+    return " ".join(_COMMENT.sub("", str(word)) for word in _words(container))
 
 
 def _declared(container: Object) -> list[int]:

@@ -2,9 +2,9 @@
 
 from pratique.records.base import Lane
 from pratique_operator import kinds, names
-from pratique_operator.kinds import Object, controller_of, seconds_of, timestamp
+from pratique_operator.kinds import Object, controller_of, dig, seconds_of, timestamp
 from pratique_operator.manifests.common import Installation, model_metadata, selector
-from pratique_operator.manifests.gpus import gpus_of
+from pratique_operator.manifests.gpus import Devices, claim_templates_in, gpus_of
 from pratique_operator.manifests.model import isolates, network_policy
 from pratique_operator.manifests.pod import pod_template
 from pratique_operator.revisions import Revision
@@ -182,7 +182,16 @@ class DeploymentWorkload:
         if (known := placement.revisions.get(revision or "")) is None:
             return None
         spec = known.with_config_copies(self._name)
-        return pod_template(self._installation, self._model, spec, known.id, lane, placement.keys)
+        devices = self._devices(known)
+        return pod_template(self._installation, self._model, spec, known.id, lane, placement.keys, devices)
+
+    def _devices(self, revision: Revision) -> Devices:
+        if not (named := claim_templates_in(dig(revision.spec.template, "spec"))):
+            return Devices()
+        templates = (self._cache.get(kinds.CLAIM_TEMPLATE, self._namespace, name) for name in named)
+        running = dig(self._production.past_template(revision.id), "spec", "initContainers", default=[{}])[-1]
+        shared = dig(running, "resources", "claims", default=[])
+        return Devices(list(filter(None, templates)), self._cache.all_of(kinds.DEVICE_CLASS), shared)
 
     def _state(self, lane: Lane) -> DeploymentState:
         return DeploymentState(

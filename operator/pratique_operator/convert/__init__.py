@@ -1,0 +1,1 @@
+"""Makes a ModelDeployment from a workload that already exists."""
