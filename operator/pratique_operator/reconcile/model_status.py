@@ -180,7 +180,7 @@ def _ready(
     if outcome.refusal:
         return condition("Ready", False, "ApplyFailed", outcome.refusal)
     count = f"{pods.ready} of {wanted} replicas are ready."
-    if (pods.wanted, pods.rolled_out) == (wanted, outcome.answer.roles.serving):
+    if (pods.wanted, pods.rolled_out) == (wanted, outcome.answer.roles.serving) and not pods.trouble:
         return condition("Ready", True, "Serving" if wanted else "ScaledToZero", count)
     if pods.ready >= wanted:
         count = f"{pods.ready} pods are ready, and old ones are still being replaced or stopped."

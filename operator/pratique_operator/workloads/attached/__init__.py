@@ -83,7 +83,7 @@ class AttachedWorkload:
         revisions = set(map(read.revision_label, pods))
         if lane == "production" and not pods and self._stored:
             revisions = {self._stored.roles.serving or None}
-        is_done = len(ready) == len(pods) and len(revisions) == 1 and not trouble
+        is_done = len(ready) == len(pods) and len(revisions) == 1
         return Pods(len(pods), len(started), len(ready), revisions.pop() if is_done else None, trouble)
 
     def observe_trial(self, serving: str, candidate: str, *, is_serving_known: bool) -> Trial:
