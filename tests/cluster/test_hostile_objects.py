@@ -43,9 +43,9 @@ def test_admission_refuses_a_spec_more_than_64_levels_deep(stage, depth, is_refu
         assert (bool(made.returncode), "more than 64 levels" in made.stderr) == (is_refused, is_refused)
 
 
-def test_a_spec_too_large_to_check_does_not_bring_in_one_that_the_api_server_cannot_read_back(stage):
-    padded = stage.manifest(strategy={"padding": {f"{n:x}": 0 for n in range(100_000)}, "z": HOLE})
-    assert "pratique-nesting" in create(stage, padded, 9_995, "?dryRun=All").stderr
+def test_padding_does_not_bring_in_a_spec_that_the_api_server_cannot_read_back(stage):
+    padded = stage.manifest(strategy={"padding": [0] * 100_000, "z": HOLE})
+    assert "more than 64 levels" in create(stage, padded, 9_995, "?dryRun=All").stderr
 
 
 def test_the_largest_inline_audit_is_not_too_costly_to_admit(stage):
