@@ -191,6 +191,28 @@ def test_the_only_replica_is_kept_until_it_has_answered_the_prompts():
     assert (stage(scene), scene.template_revision) == ("Verifying", first)
 
 
+def test_clients_move_to_a_fallback_before_the_only_replica_stops_and_stay_until_a_pod_is_ready():
+    def chosen():
+        return scene.get("Service")["spec"]["selector"]["pratique.dev/model"]
+
+    scene, first = serving(replicas=1, strategy={"type": "Recreate"}, fallbacks=["small"])
+    scene.put(cast.model("small", "bank", "server:1", ["serve"]))
+    config_map = scene.get("ConfigMap", "support-pratique")
+    scene.put(config_map | {"metadata": config_map["metadata"] | {"name": "small-pratique"}})
+    release(scene)
+    assert chosen() == "support"
+    scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
+    order = [each["kind"] for each in scene.reconcile().apply]
+    assert (chosen(), order.index("Service") < order.index("Deployment")) == ("small", True)
+    scene.roll_out(ready=0)
+    scene.reconcile()
+    release(scene, "server:1")
+    assert (chosen(), scene.template_revision) == ("small", first)
+    scene.roll_out()
+    scene.reconcile()
+    assert chosen() == "support"
+
+
 def test_an_outage_for_a_release_is_said_and_waits_for_no_built_in_audit_and_no_missing_image():
     scene, first = serving(replicas=1, strategy={"type": "Recreate"})
     release(scene)

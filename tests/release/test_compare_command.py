@@ -33,8 +33,9 @@ def before(tmp_path):
 
 
 def test_other_words_in_another_order_are_no_worse(before, tmp_path):
+    respaced = [each.replace("number ", "number\N{NO-BREAK SPACE}") + "\r\n" for each in QUESTIONS]
     after = log(
-        tmp_path / "after.jsonl", lambda _: "Sure! Pop into a branch; it's quick.", ["Hi", *QUESTIONS[::-1]]
+        tmp_path / "after.jsonl", lambda _: "Sure! Pop into a branch; it's quick.", ["Hi", *respaced[::-1]]
     )
     run = compare(before, after, "--json")
     result = json.loads(run.stdout)
@@ -120,6 +121,14 @@ def test_prompts_come_from_any_log_without_their_answers_and_a_repeat_counts_onc
         result = json.loads(compare(url, url, "--prompts", tmp_path / "prompts.jsonl", "--json").stdout)
     assert (result["verdict"], result["pairs"]) == ("undecided", 1)
     assert model.prompts[0].body["messages"] == [ASKED]
+
+
+def test_an_empty_prompt_is_named_and_not_asked(tmp_path):
+    (tmp_path / "prompts.csv").write_text("query,group\nHow do I pay?,north\n,south\n")
+    model = DemoModel(lambda _: GOOD)
+    with model.running() as url:
+        run = compare(url, url, "--prompts", tmp_path / "prompts.csv")
+    assert (run.exit_code, "line 3: its prompt is empty" in run.output, len(model.prompts)) == (2, True, 2)
 
 
 def test_a_wordier_model_is_not_blamed_for_the_built_in_prompts_token_limit():

@@ -211,6 +211,15 @@ def test_no_clock_runs_while_the_model_is_scaled_to_zero(cluster):
     assert cluster.release.comparison.verdict == "no_worse"
 
 
+def test_a_revision_that_answered_from_its_old_pods_goes_on_once_their_rollout_ends(cluster):
+    cluster.promote("r2")
+    cluster.edit("r1", paused=True)
+    cluster.verify()
+    assert cluster.release.stage == "Verifying"
+    cluster.edit("r1")
+    assert cluster.release.stage == "Canary"
+
+
 def test_verification_waits_for_deferred_checks(cluster):
     cluster.edit("r2")
     checks = [Declaration("judge", deferred=True)]

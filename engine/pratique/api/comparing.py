@@ -91,5 +91,7 @@ def read_prompts(path: Path, mapping: Mapping[str, str]) -> Iterator[Interaction
     for row in PromptLog(path, mapping, None):
         if isinstance(row, BadRow):
             yield row
+        elif not (row[1].query.strip() or row[1].messages):
+            yield BadRow(row[0], "its prompt is empty")
         elif row[1].has_text:
             yield row[1]

@@ -54,5 +54,5 @@ def _whole_request(interaction: Interaction) -> Hashable:
 
 
 def _plain(text: str) -> str:
-    """The two logs may have been saved by different tools."""
-    return normalize("NFC", text.replace("\r\n", "\n").strip())
+    """The two logs may have been saved by different tools, each with its own line ends and spaces."""
+    return " ".join(normalize("NFC", text).split())

@@ -8,6 +8,7 @@ from pratique_operator.manifests.audit import built_in_audit
 from pratique_operator.manifests.common import Installation, profile_keys
 from pratique_operator.manifests.model import Stored, candidate_service, config_map, service
 from pratique_operator.reconcile.observed import Observed
+from pratique_operator.revisions import Roles
 from pratique_operator.runtime.writes import Changes
 from pratique_operator.workloads.attached import ROUTER_ROUTES
 from pratique_operator.workloads.protocol import Placement
@@ -45,7 +46,11 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
     )
     # New pods read the ConfigMap, so it comes before them.
     changes.apply.insert(0, config_map(installation, owner, stored, routing, revisions.values()))
-    changes.apply.append(service(owner, "production", given["port"], served_by(observed, stored)))
+    if _takes_the_only_place(observed, roles, changes) and observed.admitted_fallbacks:
+        # Clients move to the fallback before the pod that serves them is stopped.
+        changes.apply.insert(1, service(owner, "production", given["port"], observed.admitted_fallbacks[0]))
+    else:
+        changes.apply.append(service(owner, "production", given["port"], served_by(observed, stored)))
     optional = {
         (kinds.SERVICE, names.workload_name(observed.name, "probation")): (
             service(owner, "probation", given["port"]) if roles.probation else None
@@ -61,6 +66,16 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
     elif observed.workload.replicas:
         changes.apply.append(built_in_audit(owner))
     return changes
+
+
+def _takes_the_only_place(observed: Observed, roles: Roles, changes: Changes) -> bool:
+    """Whether these changes leave only a candidate, which is not yet taking traffic."""
+    is_borrowed = any(
+        names.BORROWED_ANNOTATION in each["metadata"].get("annotations", ()) for each in changes.apply
+    )
+    if not (is_borrowed and roles.candidate and observed.workload.replicas == 1):
+        return False
+    return not observed.workload.observe_trial(roles.serving, roles.candidate, is_serving_known=True).is_ready
 
 
 def answer_without_ledger(observed: Observed) -> Stored | None:

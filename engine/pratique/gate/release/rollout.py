@@ -179,7 +179,9 @@ class Rollout(Struct):
         if not release.is_under_way:
             return standing, []
         if release.terms.paused and not terms.paused:
-            self.since, self.ready_at = entry.at, None
+            # No further answer would come to show that a candidate is ready, if it has given them all.
+            is_done = release.stage == "Verifying" and self.verification.has_answered_all("after")
+            self.since, self.ready_at = entry.at, entry.at if is_done else None
         return self._advance(replace(standing, release=replace(release, terms=terms)), entry.at, rules)
 
     def _start(self, standing: Standing, entry: Entry, terms: ReleaseTerms) -> Decision:
