@@ -33,10 +33,6 @@ from pratique.records.replays import ReplayOrder, Scores
 SILENCE_SECONDS = 60
 """A serving revision that gives no answer for this long is taken to be out of reach."""
 MOST_PAST_EXAMPLES = 64
-LEAST_PACE = 0.25
-"""A candidate that runs out of time with under this share of the serving revision's answers is held."""
-FEWEST_TO_JUDGE = 30
-"""An outage must not let a release through on fewer answers than it takes to see a plainly bad one."""
 
 Outcome = tuple[Standing, list[Decision]]
 
@@ -232,10 +228,8 @@ class Rollout(Struct):
         verification, is_running = self.verification, not release.terms.paused
         if is_running and at >= min(self._stand_in_at(release), self._deadline(release)):
             verification.fall_back_on_recorded(rules.profile)
-        pairing = verification.pairing
-        is_fast_enough = len(pairing.after) >= FEWEST_TO_JUDGE and not pairing.seems_slower
         if release.terms.audits and not self.retiming:
-            verification.is_timed |= is_fast_enough or verification.has_answered_all("after")
+            verification.end_timing_if_known()
         is_out_of_reach = is_running and (release.terms.alone or at >= self._silent_at(self.since))
         return replace(
             release,
@@ -247,26 +241,18 @@ class Rollout(Struct):
         )
 
     def _conclude(self, release: Release, at: float, rules: Rules) -> Decision:
-        pairing = self.verification.pairing
-        comparison = pairing.comparison(rules.profile, is_final=True)
+        verification = self.verification
+        comparison = verification.pairing.comparison(rules.profile, is_final=True)
         release = replace(release, comparison=comparison)
         if decision := self._if_worse(release, comparison, at, rules):
             return decision
-        caveats = []
-        if not self.verification.has_answered_all("after"):
-            answered = f"It answered {counted(len(pairing.after), 'prompt')} in the time allowed"
-            if len(pairing.after) < LEAST_PACE * self.verification.asked_of_serving:
-                cause = f"{answered}, and the serving revision {self.verification.asked_of_serving:,}."
-                return self._hold_or_warn(release, cause, rules)
-            if (
-                len(pairing.after) < FEWEST_TO_JUDGE
-                and self.verification.longest_silence(at) >= release.terms.verify_seconds / 2
-            ):
-                return self._hold_or_warn(
-                    release, f"{answered}, and was not heard from for most of it.", rules
-                )
-            caveats.append(f"{answered}.")
-        return stages.to_canary(release, comparison, caveats + self.audits.caveats(release.terms))
+        caveats = self.audits.caveats(release.terms)
+        if not verification.has_answered_all("after"):
+            answered = f"It answered {counted(len(verification.pairing.after), 'prompt')} in the time allowed"
+            if objection := verification.objection_to_pace(at, release.terms.verify_seconds):
+                return self._hold_or_warn(release, f"{answered}, and {objection}.", rules)
+            caveats.insert(0, f"{answered}.")
+        return stages.to_canary(release, comparison, caveats)
 
     def _if_worse(self, release: Release, comparison: Comparison, at: float, rules: Rules) -> Decision | None:
         """A candidate that is only slower is timed again, if the serving revision can be asked beside it."""

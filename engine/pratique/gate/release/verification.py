@@ -13,6 +13,10 @@ from pratique.records.replays import TRIES, Scores, is_worth_retrying
 
 DEFERRED_SECONDS = 120
 """How long deferred measurements are awaited after the latest one, or after the latest answer."""
+LEAST_PACE = 0.25
+"""A candidate that runs out of time with under this share of the serving revision's answers is held."""
+FEWEST_TO_JUDGE = 30
+"""An outage must not let a release through on fewer answers than it takes to see a plainly bad one."""
 
 
 def side_of(revision: str, release: Release) -> Side | None:
@@ -48,7 +52,7 @@ class Verification(Struct):
         if prompt is None or prompt not in (self.prompts or ()):
             return
         if side == "after":
-            self.longest_gap = self.longest_silence(at)
+            self.longest_gap = self._longest_silence(at)
         self.heard_at[side] = at
         answered = getattr(self.pairing, side)
         if isinstance(record, Answer):
@@ -73,7 +77,19 @@ class Verification(Struct):
             if prompt in self.recorded:
                 self.pairing.add("before", prompt, self.recorded[prompt], profile)
 
-    def longest_silence(self, now: float) -> float:
+    def end_timing_if_known(self) -> None:
+        is_fast_enough = len(self.pairing.after) >= FEWEST_TO_JUDGE and not self.pairing.seems_slower
+        self.is_timed |= is_fast_enough or self.has_answered_all("after")
+
+    def objection_to_pace(self, now: float, allowed_seconds: float) -> str | None:
+        """For a candidate that has run out of time. The objection is the end of a sentence."""
+        answered = len(self.pairing.after)
+        if answered < LEAST_PACE * self.asked_of_serving:
+            return f"the serving revision {self.asked_of_serving:,}"
+        was_away = answered < FEWEST_TO_JUDGE and self._longest_silence(now) >= allowed_seconds / 2
+        return "was not heard from for most of it" if was_away else None
+
+    def _longest_silence(self, now: float) -> float:
         return max(self.longest_gap, now - self.heard_at.get("after", now))
 
     def has_answered_all(self, side: Side) -> bool:

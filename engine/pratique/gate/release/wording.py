@@ -58,6 +58,8 @@ def summary(comparison: Comparison) -> str:
     errors = comparison.metrics.get(ERRORS)
     if comparison.verdict == "undecided" and errors and min(errors.before, errors.after) > MOSTLY:
         return f"Both failed most of {prompts}, so nothing was proved. Do replays lack the server's key?"
+    if comparison.verdict == "undecided" and not (named := [each for each in named if each.examples]):
+        return f"On {prompts} it was not proved worse, but that is too few to prove it within every margin."
     if named == [comparison.metrics.get(FAULTS)] and comparison.verdict == "worse":
         # Faults are proved sooner together than each alone, and a reader wants to know which they were.
         rates = (each for each in comparison.metrics.values() if each.unit == "share" and each not in named)
