@@ -3,7 +3,7 @@ import pytest
 from pratique import Engine, Interaction
 from pratique.ledger.book import Ledger
 from pratique.ledger.replays import Replays
-from pratique.records import ChecksDeclared, ProbationRequested, PromptsChosen
+from pratique.records import ChecksDeclared, Hold, ProbationRequested, ProfileSet, PromptsChosen, RevisionSet
 from pratique.records.measurements import Declaration
 from tests.ledger.records import MODEL, answers, begin, exchange, trip
 
@@ -43,6 +43,22 @@ def test_probation_asks_the_incidents_prompts_first_with_values_in_place_of_mask
     assert sum(map(str.isdigit, asked)) >= 13
     [chosen] = ledger.entries(MODEL, kinds=[PromptsChosen])
     assert chosen.record.prompts == [prompt.id for prompt in prompts]
+
+
+@pytest.mark.parametrize("has_own_incident", [False, True])
+def test_a_barred_revision_is_asked_its_incidents_prompts_under_any_other_name(has_own_incident):
+    with Ledger.open(None, namespaced=True) as ledger:
+        begin(ledger)
+        trip(ledger)
+        examples, other = ledger.standing(MODEL).incident.examples, "bank/other"
+        own = [RevisionSet(revision="r0"), Hold(cause="manual", reason="Mild")] * has_own_incident
+        ledger.append(other, [ProfileSet(name="bank", spec={}), *own])
+        ledger.append(other, [RevisionSet(revision="r1")])
+        asked = {"incident": ledger.standing(other).incident.id, "requested_by": "a", "reason": "b"}
+        ledger.append(other, [ProbationRequested(request="first", **asked)])
+        replays = Replays(ledger)
+        prompts = iter(lambda: replays.next_prompt(other, "probation", "first", "r1"), None)
+        assert [prompt.id for prompt in prompts] == ledger.standing(other).running.replays == examples
 
 
 def test_after_a_restart_only_the_unanswered_prompts_are_handed_out(ledger):

@@ -47,7 +47,8 @@ def on_hold(standing: Standing, entry: Entry, hold: Hold) -> Decision | None:
         examples = hold.incident.examples if hold.incident else []
         return on_trips(standing, entry, standing.serving, [_trip_of(hold), *carried], examples)
     if grounds := new_grounds(standing.incident, hold):
-        amended = replace(standing.incident, trips=standing.incident.trips + grounds)
+        examples = standing.incident.examples + (hold.incident.examples if hold.incident else [])
+        amended = replace(standing.incident, trips=standing.incident.trips + grounds, examples=examples)
         return _reopen(standing, amended, f"Incident {amended.id} has further grounds. {summary(grounds)}")
     return None
 

@@ -7,6 +7,7 @@ from time import monotonic
 
 from pratique.detect.personal import Scanner
 from pratique.gate.release.scores import scores_of
+from pratique.ledger import barred_revisions
 from pratique.ledger.book import Ledger
 from pratique.ledger.chain import entry_of
 from pratique.ledger.storage import segments, texts
@@ -80,6 +81,9 @@ class Replays:
             if prompt.startswith(BUILT_IN_PREFIX):
                 typical = self._ledger.text(model, queue.chosen.typical or "")
                 exchange: Exchange | None = built_in.exchange_of(prompt, typical, queue.finder)
+            elif order.lane == "probation" and prompt in order.examples:
+                with self._ledger.reading(model) as (connection, head):
+                    exchange = barred_revisions.examples(connection, head, [prompt]).get(prompt)
             else:
                 exchange = self._ledger.text(model, prompt)
             if exchange:  # Otherwise it has been erased since it was chosen.

@@ -237,7 +237,7 @@ class Writer:
 
     def _with_kept_examples(self, request: ProbationRequested) -> ProbationRequested:
         incident = self.fold.standing.owner_of(request.incident).incident
-        kept = texts.of_answers(self.connection, self.head.id, incident.examples if incident else [])
+        kept = barred_revisions.examples(self.connection, self.head, incident.examples if incident else [])
         left_out = {name: each.left_out or ["settings"] for name, each in kept.items() if each.left_out != []}
         return replace(request, replays=list(kept), left_out=left_out)
 

@@ -47,7 +47,7 @@ def choose(order: ReplayOrder, stored: Sequence[Stored]) -> list[str]:
     whole = (each for each in stored if each.is_whole and each.answer.prompt not in own)
     others = sorted(_latest_of_each(whole), key=lambda each: each.answer.prompt)
     if order.lane == "probation":
-        return _ids([*examples, *others[: order.most]])
+        return list(dict.fromkeys([*order.examples, *_ids(others[: order.most])]))
     return _verification_prompts(order, others, _latest_of_each(examples))
 
 
