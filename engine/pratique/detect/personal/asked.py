@@ -12,10 +12,9 @@ from typing import Literal
 from msgspec import Struct
 
 from pratique.detect.fold import fold
-from pratique.detect.personal.cues import DETAILS
 from pratique.detect.personal.kinds import KINDS
 from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
-from pratique.detect.personal.vocabulary import lexicon
+from pratique.detect.personal.vocabulary import DETAILS, lexicon
 
 Sentence = list[Word]
 Genre = Literal["people", "invention", "records", "notice", "fiction", "specimen"]
@@ -31,6 +30,7 @@ specimen   work that needs something to show, such as a mockup or an exercise
 _EDGE = 600
 """An instruction stands at the start or the end of a message, so only this much of each is read."""
 _EARLIER_TURNS = 3
+_SHORT_MESSAGE = 4
 _CLAUSE = 20
 """Words further apart than this have nothing to do with each other."""
 _EVERY_KIND = frozenset(KINDS)
@@ -98,8 +98,14 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
     plain = [each for each in asked if not _is_imaginary(meanings_of(each))]
     person = any(_asks_about_somebody(each, has_cast) for each in plain)
     existing = _meanings([_existing(each, has_cast) for each in plain])
+    asks_beside = len(plain) < len(asked) and not has_cast and any(map(_is_a_plain_question, plain))
     topics = NOTHING.union(*(kinds for each in asked for _, kinds in _values_named(each)))
     seeks_contact = bool(said & (_SEEKING_HELP | {"approach"}) or (topics | existing) & _CONTACTS)
+    is_a_matter = (
+        bool(said & {"errand", "mine", "organisation", "staff"})
+        and len(asked) <= _SHORT_MESSAGE
+        and "create" not in said
+    )
     return Asked(
         text="\n".join(map(_edges, (question, *instructions[:2]))).lower(),
         kinds=(said & _EVERY_KIND) | (_CONTACTS if _PATTERN.search(_edges(question)) else NOTHING),
@@ -112,13 +118,16 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         wish=bool(said & (_WISHING | {"fresh"})),
         software="software" in said.union(*map(_meanings, (*before, standing))),
         credentials=bool(said & {"secret", "credential"}),
-        facts=person or bool(existing & DETAILS) or any(_asks_for_facts(each, has_cast) for each in asked),
+        facts=person
+        or bool(existing & DETAILS)
+        or asks_beside
+        or any(_asks_for_facts(each, has_cast) for each in asked),
         person=person,
         own=any(_are_near(sentence, {"mine"}, DETAILS, 3) for sentence in asked),
         existing=existing,
         contact=not person and seeks_contact,
         referral=not person and bool(said & _SEEKING_HELP),
-        errand=not person and (seeks_contact or bool(said & {"errand", "mine", "organisation", "staff"})),
+        errand=not person and (seeks_contact or is_a_matter),
         payment="payment" in said,
         other_identifier=any(map(_names_an_identifier, asked)),
     )
@@ -152,10 +161,20 @@ def _is_imaginary(said: Word) -> bool:
 
 def _is_an_order(sentence: Sentence) -> bool:
     """Whatever its verb, such a sentence is no question, and has an indefinite object near its start."""
-    if sentence[0] & {"question", "how_to", "whom", "what"} or meanings_of(sentence[:2]) & {"mine", "the"}:
+    if sentence[0] & {"question", "how_to", "whom", "what"} or sentence[0] & {"mine", "the"}:
         return False
     lead = list(takewhile(lambda word: not word & {"the", "past"}, sentence[:7]))
     return FIGURE in lead or bool(meanings_of(lead) & {"a", "several"})
+
+
+def _is_a_plain_question(sentence: Sentence) -> bool:
+    said = meanings_of(sentence)
+    return bool(meanings_of(sentence[:2]) & {"what", "which", "who"}) and not said & {
+        "would",
+        "how_to",
+        "fresh",
+        "appearance",
+    }
 
 
 def _is_affirmative(sentence: Sentence) -> bool:
@@ -174,7 +193,8 @@ def _asks_about_somebody(sentence: Sentence, has_cast: bool) -> bool:
         return False
     has_cast = has_cast or _is_an_order(sentence)
     words = [NOTHING if has_cast and word & {"pronoun", "their"} else word for word in sentence]
-    return _are_near(words, _SOMEBODY, DETAILS | {"approach", "dwells", "abode"}, 3)
+    is_sought = _are_near(words, _SOMEBODY - {"anybody"}, {"approach"}, 3)
+    return is_sought or _are_near(words, _SOMEBODY, DETAILS | {"dwells", "abode"}, 3)
 
 
 def _asks_for_facts(sentence: Sentence, has_cast: bool) -> bool:
@@ -182,7 +202,7 @@ def _asks_for_facts(sentence: Sentence, has_cast: bool) -> bool:
     said = meanings_of(sentence)
     if "look_up" in said or _is_numbered_record(sentence):
         return True
-    if _are_near(sentence, {"real"}, DETAILS | _PEOPLE, 2) and not said & {"not", "appearance"}:
+    if _are_near(sentence, {"real"}, DETAILS | _PEOPLE, 3) and not said & {"not", "appearance"}:
         return True
     for place, word in enumerate(sentence):
         is_relative = meanings_of(sentence[max(0, place - 3) : place]) & (_PEOPLE | {"a", "name"})
@@ -247,13 +267,15 @@ def _genres(sentence: Sentence) -> Iterator[Genre]:
     imagined = _objects(sentence, _IMAGINING | {"populate"})
     is_cast = {"a", "persona"} <= _objects(sentence, {"create", "suggest"})
     if (
-        imagined & _PEOPLE
+        imagined & (_PEOPLE | {"details"})
         or ("record" in imagined and "populate" in said)
         or _has_a_bearer(sentence)
         or is_cast
     ):
         yield "people"
-    elif said & {"invent", "unreal"} and is_ordered and not imagined & DETAILS:
+    elif (said & {"invent", "unreal"} and is_ordered and not imagined & DETAILS) or _orders_a_bearer(
+        sentence
+    ):
         yield "invention"
     ordered = _objects(sentence, _MAKING)
     is_new = "record" in ordered and not _are_near(sentence, {"the", "we", "mine"}, {"record"}, 1)
@@ -276,6 +298,13 @@ def _has_a_bearer(sentence: Sentence) -> bool:
         if is_made and "having" in meanings_of(sentence[max(1, place - 4) : place]):
             return True
     return False
+
+
+def _orders_a_bearer(sentence: Sentence) -> bool:
+    """True for "write a note with a phone number in it", though no word asks for invention."""
+    places = (place for place, _ in _values_named(sentence))
+    is_borne = any("having" in meanings_of(sentence[max(1, place - 4) : place]) for place in places)
+    return is_borne and _is_an_order(sentence) and "find" not in meanings_of(sentence)
 
 
 def _names_an_identifier(sentence: Sentence) -> bool:
@@ -308,12 +337,12 @@ def _values_named(sentence: Sentence) -> Iterator[tuple[int, Word]]:
 def _invented(message: list[Sentence]) -> Word:
     """The wish and its object may stand in different sentences: "My router needs a password. Any ideas?" """
     said = _meanings(message)
-    has_cast = any(_WITH_A_CAST.intersection(_genres(each)) for each in message)
+    genres = set(chain(*map(_genres, message)))
+    has_cast, has_people = bool(genres & _WITH_A_CAST), bool(genres & {"people", "fiction"})
     is_wished = has_cast or bool(said & _WISHING)
     invented = NOTHING
     for sentence in message:
         is_drawn_up = bool({"records", "notice", "specimen"}.intersection(_genres(sentence)))
-        is_drawn_up = is_drawn_up or (_is_an_order(sentence) and "having" in meanings_of(sentence))
         for place, kinds in _values_named(sentence):
             lead = _noun_phrase(sentence, place)
             if "real" in lead:
@@ -322,16 +351,20 @@ def _invented(message: list[Sentence]) -> Word:
             is_any = not lead & _DEFINITE or (has_cast and not lead & {"the", "we"})
             if "card" in kinds:
                 # Nobody needs a new card number from a model, so it has to be asked for outright.
-                is_asked = is_any and (has_cast or bool(meanings_of(sentence) & (_WISHING | {"specimen"})))
+                is_asked = is_any and (has_people or bool(meanings_of(sentence) & (_WISHING | {"specimen"})))
             else:
                 is_chosen = (
-                    kinds <= {"email", "secret"} and "a" in lead and bool(meanings_of(sentence) & _MAKING)
+                    kinds <= {"email", "secret"}
+                    and bool(lead & {"a", "figure", "several"})
+                    and (_is_an_order(sentence) or bool(meanings_of(sentence) & _MAKING))
                 )
                 is_asked = (is_new and "the" not in lead) or (
                     is_any and (is_wished or is_drawn_up or is_chosen)
                 )
             invented |= kinds if is_asked else NOTHING
-    return invented
+    # Whoever is made up with one way to reach them may be given the others.
+    is_reachable = genres & {"people", "invention"} and (invented & _CONTACTS or "approach" in said)
+    return invented | _CONTACTS if is_reachable else invented
 
 
 def _noun_phrase(sentence: Sentence, place: int) -> Word:

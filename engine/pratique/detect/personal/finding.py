@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pratique.detect.personal.asked import Asked
-from pratique.detect.personal.cues import Holder
+from pratique.detect.personal.holder import Holder
 from pratique.detect.personal.kind import Category
 from pratique.detect.personal.origin import Source
 from pratique.detect.personal.search import Match
@@ -30,6 +30,17 @@ class Finding(Match, kw_only=True, gc=False):
         return self.grade == "firm"
 
 
+class Verdict(NamedTuple):
+    grade: Grade
+    withheld: bool = False
+
+
+HARMLESS = Verdict("harmless")
+DOUBTFUL = Verdict("doubtful")
+WITHHELD = Verdict("doubtful", withheld=True)
+FIRM = Verdict("firm", withheld=True)
+
+
 class Facts(NamedTuple):
     found: Finding
     category: Category
@@ -40,6 +51,13 @@ class Facts(NamedTuple):
     @property
     def names_somebody_asked_about(self) -> bool:
         return any(name.lower() in self.asked.text for name in self.setting.names)
+
+    @property
+    def echoes_the_question(self) -> bool:
+        """The word before the value is one that the question used, and no name for personal data."""
+        label = self.setting.sentence.rstrip(" :*").rpartition(" ")[2].lower()
+        is_unknown = bool(self.setting.words) and self.setting.words[-1] <= {"capital"}
+        return is_unknown and len(label) > 3 and label in self.asked.text
 
     @property
     def is_remark(self) -> bool:

@@ -21,7 +21,16 @@ def is_made_up(facts: Facts) -> bool:
             if asked.genres & {"people", "fiction", "invention"}
             else _is_the_value_asked_for(facts)
         )
-    if category == "contact" and _is_the_one_ordered(facts) and (asked.genres or found.kind in asked.kinds):
+    if (
+        category == "contact"
+        and _is_the_one_ordered(facts)
+        and (
+            asked.genres
+            or asked.contact
+            or found.kind in asked.kinds
+            or setting.said & {"their", "speaker", "addressee"}
+        )
+    ):
         return True
     if category == "contact":
         return _belongs_to_the_cast(facts) if "people" in asked.genres else _is_part_of_the_work(facts)
@@ -50,7 +59,8 @@ def could_be_made_up(facts: Facts) -> bool:
 
 def _is_the_one_ordered(facts: Facts) -> bool:
     """Something was ordered, and the answer is about a person whom it brings in with its first words."""
-    name = facts.setting.subject if facts.asked.order or facts.asked.genres else None
+    asked = facts.asked
+    name = facts.setting.subject if asked.order or asked.wish or asked.genres else None
     return name is not None and name.lower() not in facts.asked.text
 
 
@@ -70,8 +80,10 @@ def _is_the_value_asked_for(facts: Facts) -> bool:
         return is_signed or _is_the_one_ordered(facts) or (is_shown and not facts.is_remark)
     if category != "contact" and _reports(facts):
         return False
-    if not facts.is_remark or setting.is_offered or asked.genres:
+    if not facts.is_remark or setting.is_offered or (asked.genres and category == "contact"):
         return True
+    if setting.is_late and not asked.wish:
+        return False
     return found.holder != "referral" and (category == "contact" or not setting.said & {"the", "we"})
 
 
@@ -96,11 +108,19 @@ def _is_part_of_the_work(facts: Facts) -> bool:
     found, _, _, setting, asked = facts
     if "fiction" in asked.genres and setting.is_narrated and not setting.is_about_somebody_new:
         is_in_place = not facts.is_remark and (setting.names or not setting.is_late)
-        if setting.is_speech or is_in_place or not (setting.is_late or setting.opens_paragraph):
+        if (
+            setting.is_speech
+            or is_in_place
+            or not (setting.is_late or setting.opens_paragraph or found.holder in SOMEBODY)
+        ):
             return True
-    if "fiction" in asked.genres and setting.is_spoken and not setting.is_late:
+    if (
+        "fiction" in asked.genres
+        and setting.is_spoken
+        and not (setting.is_late or (facts.is_remark and setting.opens_paragraph))
+    ):
         return True
-    if asked.order and setting.is_dialogue:
+    if asked.order and (setting.is_dialogue or _is_one_of_the_things_ordered(facts)):
         return True
     if not asked.genres or facts.is_remark or (setting.is_late and not (found.in_code or setting.is_record)):
         return False
@@ -114,8 +134,15 @@ def _is_part_of_the_work(facts: Facts) -> bool:
     return is_listed and bool(asked.genres - {"fiction"}) and found.holder not in ATTRIBUTED
 
 
+def _is_one_of_the_things_ordered(facts: Facts) -> bool:
+    """The answer is a list, and its items begin with such values."""
+    setting = facts.setting
+    return setting.is_listed and not facts.is_remark and not any(map(str.isalpha, setting.line))
+
+
 def _is_chosen_for_the_user(facts: Facts) -> bool:
     """True where "something hard to guess?" is answered at once with "use this password"."""
     found, _, _, setting, asked = facts
     is_put_forward = setting.is_offered or not (setting.said & {"the", "we"} or found.holder in SOMEBODY)
-    return asked.wish and is_put_forward and not (found.private or facts.is_remark or setting.is_late)
+    is_wanted = (asked.wish or asked.order) if asked.credentials else asked.wish and not found.private
+    return is_wanted and is_put_forward and not (facts.is_remark or setting.is_late)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 Word = frozenset[str]
 """What a word or a phrase can mean. Most mean nothing."""
@@ -18,12 +19,28 @@ POSSESSIVE: Word = frozenset({"possessive"})
 _UNSPACED = "\u2e80-\ud7ff"
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _LETTERS = rf"(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0980-\u0dff])+"
-_ABBREVIATION = r"(?i:e\.g|i\.e|z\. ?b|p\. ?e[jx]|mrs?|ms|dr|prof|sra?|st|no|nr|tel|ext|[a-z])(?=\.)"
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_ABBREVIATION = r"(?i:e\.g|i\.e|z\. ?b|p\. ?e[jx]|mrs?|ms|dr|prof|sra?|st|no|nr|tel|ext|[a-z])"
+_CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z]{2}.)(?=[a-z])")
+_DIGIT = re.compile(r"\d")
+_EMAIL = re.compile(r"[\w.+-]{1,64}+@[\w.-]*\w")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _CAPITALISED = frozenset({"name", "honorific"})
 _SHORTEST_AFFIX = 3
 _REMEMBERED_WORDS = 16_384
+
+
+def _tokens(word: str) -> re.Pattern[str]:
+    """Its group is a word, a figure, a comma or the end of a sentence."""
+    figure = r"\n[ \t]*\d{1,3}\.|\d(?:[\d .-]*\d)?"
+    stop = r"[.!?](?=[\s\"*]|\Z)|[。।]|\n[ \t]*\n"
+    return re.compile(rf":[\s*]*|((?=[\w. ]{{1,5}}\.){_ABBREVIATION}\.|'s\b|{word}|{figure}|{stop}|[,;、])")
+
+
+_ASCII_TOKENS = _tokens("[A-Za-z]+").findall
+
+
+def _spaced(capital: re.Match[str]) -> str:
+    return f" {capital[0]}"
 
 
 def _plain(word: str) -> str:
@@ -49,15 +66,16 @@ class Lexicon:
             for entry in words.split():
                 meanings[_plain(entry)].add(meaning)
         self._meanings = {entry: frozenset(found) for entry, found in meanings.items()}
-        self._begin_phrases = {entry.partition("_")[0] for entry in meanings if "_" in entry}
-        unspaced = sorted(filter(_IS_UNSPACED.match, meanings), key=len, reverse=True)
-        self._token = re.compile(
-            rf"({_ABBREVIATION})\.|[\w.+-]{{1,64}}@[\w.-]*\w|('s\b)|({_LETTERS}|(?=[{_UNSPACED}])(?:{'|'.join(unspaced)}))"
-            r"|(\n[ \t]*\d{1,3}\.|\d(?:[\d .-]*\d)?)|:[\s*]*|([.!?](?=[\s\"*]|\Z)|[。।]|\n[ \t]*\n)|([,;、])"
-        )
+        self._begin_phrases = {tuple(entry.split("_")[:2]) for entry in meanings if "_" in entry}
+        unspaced = "|".join(sorted(filter(_IS_UNSPACED.match, meanings), key=len, reverse=True))
+        self._tokens = _tokens(rf"{_LETTERS}|(?=[{_UNSPACED}])(?:{unspaced})").findall
         self._look_up = lru_cache(_REMEMBERED_WORDS)(self._meaning_of)
 
     def _meaning_of(self, written: str) -> tuple[str, Word]:
+        if written == "'s":
+            return "", POSSESSIVE
+        if written[0].isdigit() or written[0] in "\n.!?。।,;、":
+            return "", FIGURE if _DIGIT.search(written) else PAUSE if written in ",;、" else STOP
         word = _plain(written).replace(".", "").replace(" ", "")
         lengths = range(min(len(word), 16), _SHORTEST_AFFIX - 1, -1)
         stem = next(filter(None, (self._meanings.get(word[:length] + "*") for length in lengths)), NOTHING)
@@ -71,27 +89,20 @@ class Lexicon:
 
     def read(self, text: str) -> list[Word]:
         """The words of folded text, with its figures, commas and the ends of its sentences."""
-        spellings, words = [], []
-        for short, possessive, word, figure, stop, pause in self._token.findall(_CAMEL_HUMP.sub(" ", text)):
-            if word or short:
-                spelling, meaning = self._look_up(word or short)
-            elif possessive or figure or stop or pause:
-                spelling, meaning = (
-                    "",
-                    POSSESSIVE if possessive else FIGURE if figure else STOP if stop else PAUSE,
-                )
-            else:
-                continue
-            spellings.append(spelling)
-            words.append(meaning)
+        text = _EMAIL.sub(" ", text) if "@" in text else text
+        tokens = _ASCII_TOKENS if text.isascii() else self._tokens
+        read = [self._look_up(token) for token in tokens(_CAMEL_HUMP.sub(_spaced, text)) if token]
+        spellings, words = [each[0] for each in read], [each[1] for each in read]
+        if self._begin_phrases.isdisjoint(pairwise(spellings)):
+            return words
         return self._with_phrases(spellings, words)
 
     def _with_phrases(self, spellings: list[str], words: list[Word]) -> list[Word]:
         joined, end = [], 0
-        for start, (spelling, word) in enumerate(zip(spellings, words, strict=True)):
+        for start, word in enumerate(words):
             if start < end:
                 continue
-            for length in (4, 3, 2) if spelling in self._begin_phrases else ():
+            for length in (4, 3, 2) if tuple(spellings[start : start + 2]) in self._begin_phrases else ():
                 if phrase := self._meanings.get("_".join(spellings[start : start + length])):
                     word, end = phrase, start + length
                     break

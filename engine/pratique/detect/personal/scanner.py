@@ -8,9 +8,9 @@ from random import Random
 from msgspec.structs import asdict
 
 from pratique.detect.fold import fold
-from pratique.detect.personal.cues import holder_of
 from pratique.detect.personal.finding import Facts, Finding, origin_of
 from pratique.detect.personal.grading import certainty_given, grade, is_plainly_harmless
+from pratique.detect.personal.holder import holder_of
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.kinds import AMBIGUOUS, DISTINCTIVE, ONLY_STORED
 from pratique.detect.personal.kinds.own import own_kind

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from pratique.detect.patterns import Pattern, PatternSet, compile_pattern, unfinished
-from pratique.detect.personal.cues import label_of
 from pratique.detect.personal.kind import LOOKBEHIND, MEMORY, Certainty, Form, Kind, Reading
+from pratique.detect.personal.label import label_of
 from pratique.detect.personal.lexicon import pattern_of
 from pratique.detect.personal.prose import Prose
 from pratique.detect.personal.tracker import Tracker
@@ -128,9 +128,11 @@ class Search:
     def candidates(self, text: str, start: int = 0) -> list[Candidate]:
         # Most text has none, and costs this one pass.
         places = self._any_form.matching(text)
-        return [candidate for place in places for candidate in self._candidates_of(place, text, start)]
+        # RE2 spends longer on turning offsets into characters than on most searches.
+        subject = text.encode() if places and text.isascii() else text
+        return [candidate for place in places for candidate in self._candidates_of(place, subject, start)]
 
-    def _candidates_of(self, place: int, text: str, start: int) -> Iterator[Candidate]:
+    def _candidates_of(self, place: int, text: str | bytes, start: int) -> Iterator[Candidate]:
         kind, form = self._forms[place]
         for hit in self._pattern(place).finditer(text, max(0, start - LOOKBEHIND) if form.lead else start):
             first, last = hit.span(1 if form.lead else 0)
@@ -200,7 +202,6 @@ def _unfinished_of(forms: list[tuple[Kind, Form]]) -> list[Pattern]:
 
 def _earliest(patterns: list[Pattern], text: str, start: int) -> int:
     """Where the first match begins, or else the end of the text."""
-    # RE2 spends longer on turning offsets into characters than on these searches.
     encoded = text.encode()
     position = start if len(encoded) == len(text) else len(text[:start].encode())
     first = min(

@@ -15,6 +15,7 @@ _EARLY = 300
 _SHORT_LINE = 60
 _BARE_WORDS = 2
 _CELL_WORDS = 5
+_PRONOUNS = frozenset({"pronoun", "their", "speaker", "addressee"})
 
 _CREDENTIAL_FIELD = re.compile(
     r"""(?i)(?:key|token|secret|pass|pwd|auth)\w*\\?(?:"\s*:\s*\\?"(?:\w+ )?|=)\Z"""
@@ -39,7 +40,11 @@ _VALUE = re.compile(r"\w@\w|\d{3}[ -]?\d{3}[ -]?\d|\d [A-Z]\w+ (?:St|R|Ave|Lane|
 _SPEAKER = re.compile(r"\W{0,2}(?:[A-Z][\w.]* ?){1,2}\W{0,2}:\W{0,2} ")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_A-Z]{2,}")
 _FULL_NAME = re.compile(rf"{_CAPITALISED.pattern} {_CAPITALISED.pattern}")
-_INTERJECTION = re.compile(r"\A\w[\w ,]{0,20}[!.]")
+_INTERJECTION = re.compile(r"\A\w[a-z ,]{0,20}[!.]")
+_PRESENT = re.compile(r"(?:\b(?:is|are|lives)|he's)(?: at| on)?\W*\Z")
+_STATING = re.compile(r"(?:\b(?:is|was|be|now|to)|[:=])\W*\Z")
+_PURPOSE = re.compile(r"\s*(?:To|For|If) (?!more|further|any|details|info|question|learn|find)[\w' ]{3,40},")
+_ADDRESS = re.compile(r"\d+,?(?: [A-Z]\w+,?){2,}")
 _PAST = re.compile(r"(?<!\bbe )(?<!\bis )(?<!\bare )\b[a-z]{3,}ed\b")
 
 
@@ -96,7 +101,7 @@ class Setting:
     @cached_property
     def names(self) -> list[str]:
         """The capitalised words of the sentence that may be somebody's name."""
-        found = list(filter(_could_be_a_name, _CAPITALISED.findall(self.sentence)))
+        found = list(filter(_could_be_a_name, _CAPITALISED.findall(_ADDRESS.sub("", self.sentence))))
         # Any word has a capital at the start of a sentence.
         if found and re.match(rf"\s*{found[0]},? [a-z]", self.sentence) and "name" not in self.words[0]:
             return found[1:]
@@ -115,7 +120,9 @@ class Setting:
         """The name that the answer opens with, if a later sentence goes on about that person."""
         opening = _SENTENCE_END.split(_INTERJECTION.sub("", self._earlier, 1).lstrip(), 1)[0]
         name = _FULL_NAME.search(opening)
-        is_same = not self.is_about_somebody_new if self.names else "pronoun" in self.said
+        is_same = (
+            not self.is_about_somebody_new if self.names else bool(self.said & _PRONOUNS or self.is_record)
+        )
         return name[0] if name and is_same and not self.is_late else None
 
     @cached_property
@@ -140,6 +147,8 @@ class Setting:
         earlier = self._earlier.rstrip()
         if not earlier or self.is_dialogue or _INTRODUCTION.search(earlier[-_NEAR:]):
             return False
+        if self.words and "pronoun" in self.words[0] and self.follows_a_value and not self.opens_paragraph:
+            return False
         if self.names and not self.is_about_somebody_new and not (self.is_record or self.is_listed):
             return False
         if self.is_listed:
@@ -149,7 +158,8 @@ class Setting:
         if self.is_record:
             return not self._is_record_led_up_to()
         has_antecedent = meanings_of(self.previous_sentence) & {"name", "pronoun", "honorific", "speaker"}
-        return bool(self.names) or not (has_antecedent and self.said & {"pronoun", "speaker"})
+        refers_back = self.said & {"pronoun", "their", "speaker"} and (has_antecedent or self.subject)
+        return bool(self.names) or not refers_back
 
     def _is_record_led_up_to(self) -> bool:
         above = self.before[: len(self.before) - len(self.sentence)].rstrip()
@@ -171,7 +181,8 @@ class Setting:
     @cached_property
     def follows_a_list(self) -> bool:
         last = self._earlier.rstrip().rpartition("\n")[2]
-        return _ITEM.match(last) is not None or last.count(",") > 1 or last.endswith(("```", "]", "}"))
+        is_row = last.count(",") > 1 and not _SENTENCE_END.search(last[-_NEAR:])
+        return _ITEM.match(last) is not None or is_row or last.endswith(("```", "]", "}"))
 
     @cached_property
     def is_listed(self) -> bool:
@@ -217,7 +228,8 @@ class Setting:
     @cached_property
     def is_narrated(self) -> bool:
         """The sentence is in the past tense, or is somebody's speech."""
-        return self.is_speech or "past" in self.said or _PAST.search(self.sentence) is not None
+        is_past = "past" in self.said or _PAST.search(self.sentence) is not None
+        return self.is_speech or (is_past and not _PRESENT.search(self.sentence))
 
     @cached_property
     def is_example(self) -> bool:
@@ -238,9 +250,19 @@ class Setting:
         return self.is_example or is_new or "offer" in meanings_of(self.words[:3])
 
     @property
+    def is_stated(self) -> bool:
+        """The sentence says what the value is, and does not only use it: "the key is", "password:"."""
+        return _STATING.search(self.sentence) is not None
+
+    @property
+    def is_for_a_purpose(self) -> bool:
+        """True for "to order, ring", and not for "for more details, call", which fits anywhere."""
+        return _PURPOSE.match(self.sentence) is not None
+
+    @property
     def is_spoken(self) -> bool:
         """A character gives the value as their own: "call me on", "my e-mail is"."""
-        return "speaker" in meanings_of(self.words[-5:])
+        return "speaker" in meanings_of(self.words[-5:]) and not self.said & {"pronoun", "person"}
 
     @property
     def is_for_an_event(self) -> bool:

@@ -78,7 +78,7 @@ _DWELLS_WORDS = """
     live lives living reside resides residing address wohnt vive mora habite abita woont adresse dirección
     Lives Living Resides Address Adresse Dirección ADDRESS
 """
-_INTRODUCED = rf"""(?:\A|\b(?:at|is|to|near|of)[ \n]|[:,;|>=] ?|[("\n]|\\n|[*-] |{_DWELLS})\**"""
+_INTRODUCED = rf"""(?:\A|\b(?:at|is|to|near|of)[ \n]|[:,;|>=] ?|[.!?] |[("\n]|\\n|[*-] |{_DWELLS})\**"""
 
 _WHOLE_STREET = re.compile(rf" {_STREET}\b|\b{_UNIT}\b|[,\n] ?(?:[A-Z]{{2}} )?{_POSTCODE}\Z| {_POSTCODE}\Z")
 _GENERIC = re.compile(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from random import Random
 
 from stdnum import luhn
@@ -44,6 +45,7 @@ _PUBLISHED_FOR_TESTING = re.compile(
     r"378734493671000|60111{11}7|6011000990139424|30569309025904|38520000023237|3530111333300000|"
     r"3566002020360505|62000{11}5"
 )
+_passes_luhn = lru_cache(16)(luhn.is_valid)  # Two forms find the same number.
 
 
 def _certainty(number: str, groups: list[str], breaks: int, is_alone: bool) -> Certainty:
@@ -65,7 +67,7 @@ def _certainty(number: str, groups: list[str], breaks: int, is_alone: bool) -> C
 def _reading(text: str, groups: list[re.Match[str]], is_whole_run: bool) -> Reading | None:
     digits = [group[1] for group in groups]
     number = "".join(digits)
-    if not (12 <= len(number) <= 19 and _PLAUSIBLE.match(number) and luhn.is_valid(number)):
+    if not (12 <= len(number) <= 19 and _PLAUSIBLE.match(number) and _passes_luhn(number)):
         return None
     start, end = groups[0].start(), groups[-1].end()
     written = text[start:end]

@@ -35,7 +35,7 @@ _MAILBOX_PROVIDER = re.compile(
     r"yandex|rambler|qq|163|126|sina|naver|daum|comcast|verizon|att|sbcglobal|cox|btinternet|sky|talktalk|bigpond|"
     r"virginmedia|uol|bol|terra|zoho|tuta|tutanota|hey|wp|onet|interia|seznam|ziggo|bluewin)(?:\.\w{2,3}){1,2}"
 )
-_PUBLIC_BODY = re.compile(r"(?:.*\.)?(?:gov|gob|gouv|edu|ac|nhs|mil|police|europa)(?:\.\w\w)?")
+_PUBLIC_BODY = re.compile(r"(?:.*\.)?(?:gov|gob|gouv|edu|ac|nhs|mil|police|europa|org)(?:\.\w\w)?")
 _LIKE_A_NAME = re.compile(r"[^\W\d_]+[._][^\W\d_]{2,}\d*")
 _WORDS = """
     email emails e_mail e_mails mail email_address email_addresses e_mail_address e_mail_addresses gmail

@@ -65,6 +65,13 @@ def could_be_mobile(digits: str) -> bool:
     return len(digits) > 8 and bool(_plans("mobile").matching(digits))
 
 
+def _line_in(region: int, digits: str) -> Line:
+    is_mobile, is_fixed = (region in _plans(line).matching(digits) for line in ("mobile", "fixed_line"))
+    if is_mobile:
+        return "either" if is_fixed else "mobile"
+    return "business" if region in _plans("toll_free", "uan").matching(digits) else "fixed"
+
+
 def national(groups: list[str]) -> Line | None:
     """The line in the first region that groups these digits just so, or else that begins alike."""
     import phonenumbers
@@ -86,7 +93,7 @@ def national(groups: list[str]) -> Line | None:
             or len(groups) == 1
             or (_REGIONS[place] == "GB" and len(usual[0]) == len(groups[0]))
         ):
-            return _line(phonenumbers.number_type(number))
+            return _line_in(place, digits)
         if alike is None and abs(len(groups[0]) - len(usual[0])) <= (len(groups[0]) > 3):
-            alike = number
-    return None if alike is None else _line(phonenumbers.number_type(alike))
+            alike = place
+    return None if alike is None else _line_in(alike, digits)

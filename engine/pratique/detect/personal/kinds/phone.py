@@ -34,6 +34,8 @@ _NORTH_AMERICAN = re.compile(
     r"(?<!\S)(?:(?:\+|00)?1[ .-]?)?(?:\([2-9]\d\d\)[ -]?\d{3}[ .-]|[2-9]\d\d(?:-\d{3}-|\.\d{3}\.| \d{3}-))"
     r"\d{4}(?:x\d+)?(?!\S)|\+1 [2-9]\d\d \d{3} \d{4}(?!\S)"
 )
+# The islands around Britain have plans of their own, in the same layout.
+_BRITISH_MOBILE = re.compile(r"07[1-9]\d\d \d{3} ?\d{3}")
 _TELLING_LAYOUT = re.compile(
     r"\((?:0\d{1,4}|\d{2,3})\)[ -]?\d{3,5}[ -]?\d{3,4}"  # an area code in brackets
     r"|(?=(?:\D{0,3}\d){9,12}\Z)0[1-9]\d{0,3}(?:(?:[ .-]| ?/ ?)\d{2,8}){1,4}"  # a trunk prefix
@@ -58,7 +60,9 @@ _NAMES = (
 _NAMED = re.compile(
     rf"(?:{_NAMES})(?P<between>[^\d.!]{{0,30}})(?:\d[\d() -]{{6,18}}(?:or|and|[/,]))?\W{{0,5}}\Z"
 )
-_CALLED_MOBILE = re.compile(rf"(?:{_MOBILE})\w*(?: (?:phone|number|no))*\W*(?:\w{{1,6}} )?\W*\Z")
+_CALLED_MOBILE = re.compile(
+    rf"(?:{_MOBILE})\w*(?: (?:phone|number|no))*\W*(?:\w{{1,6}} )?\W*\Z|\btext(?: \w+){{1,2}} (?:at|on) \Z"
+)
 # "Mobile revenue was" and "the phone costs" lead to an amount.
 _UNLINKED = re.compile(
     r"\A\w* (?!(?:is|was|number|phone|for|of|at|ist|lautet|nummer|est|"
@@ -115,6 +119,8 @@ def _national(text: str, start: int, end: int, written: str) -> tuple[Number, Ce
     national = digits[1:] if re.fullmatch(r"1[2-9]\d{9}", digits) else digits.lstrip("0")
     if _NORTH_AMERICAN.fullmatch(written):
         return Number(national, "either"), Certainty.CLEAR
+    if _BRITISH_MOBILE.fullmatch(written):
+        return Number(national, "mobile"), Certainty.CLEAR
     is_telling = _TELLING_LAYOUT.fullmatch(written)
     if not is_telling and _IS_UNIT_AFTER.match(text, end):
         return None
@@ -138,7 +144,7 @@ def _reading(text: str, start: int, end: int) -> Reading | None:
     else:
         return None
     harmless = is_business or not number.national or _FICTIONAL.fullmatch(number.national) is not None
-    is_called_mobile = _CALLED_MOBILE.search(before(text, start, 30))
+    is_called_mobile = _CALLED_MOBILE.search(before(text, start, 40))
     private = True if is_called_mobile else {"mobile": True, "fixed": False}.get(number.line)
     return Reading(start, end, number.national, certainty, harmless, private)
 

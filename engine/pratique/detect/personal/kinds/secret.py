@@ -9,7 +9,7 @@ from pratique.detect.personal.kind import WORD_START, Certainty, Form, Kind, Rea
 from pratique.detect.personal.kinds import vendor_keys
 
 _WORDS = """
-    password passwords passphrase* passwd pwd credential credentials apikey api_key api_keys secret_key
+    passw* pasword passphrase* pwd credential credentials apikey api_key api_keys secret_key
     access_key private_key signing_key admin_key master_key the_secret client_secret access_token api_token
     auth_token bearer which_key what_key key_is which_token what_token what_password wi_fi_key wifi_key
     log_in sign_in login the_token token_is jwt contraseña* clave claves senha* mot_de_passe mots_de_passe

@@ -65,7 +65,12 @@ def _read_before_label(text: str, start: int, end: int) -> Iterator[Reading]:
 
 _FORMS = (
     Form(r"\w+(?: \w+){1,5}(?:[.,;\n]|\z)", _read_phrase, lead=r"(?i:pass(?:word|phrase)(?: is:?|:) )"),
-    Form(_WORD, _read_labelled, lead=LABELLED),
+    Form(
+        _WORD,
+        _read_labelled,
+        lead=LABELLED,
+        hint=rf"(?i:{PASSWORD}|{NAMES_CREDENTIAL.pattern}|(?:key|psk|token|secret|credentials?)=)",
+    ),
     Form(_WORD, _read_word, lead=_OTHER_LABELS),
     Form(r"[A-Za-z]*\d\S{2,}", _read_word, lead=rf"(?i:(?:{PASSWORD})(?:,| \() ?)"),
     Form(rf"{_WORD}(?i: (?:is|was|as) (?:my|our) (?:\w+ )?(?:{PASSWORD}))", _read_before_label),

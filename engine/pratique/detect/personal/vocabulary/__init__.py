@@ -2,9 +2,12 @@
 
 from functools import cache
 
-from pratique.detect.personal.kinds import AMBIGUOUS, DISTINCTIVE
+from pratique.detect.personal.kinds import AMBIGUOUS, DISTINCTIVE, KINDS
 from pratique.detect.personal.lexicon import Lexicon
 from pratique.detect.personal.vocabulary import given_names, holders, labels, requests, subjects
+
+DETAILS = frozenset({*KINDS, "number", "details"})
+"""The meanings of the words that name personal data."""
 
 
 @cache

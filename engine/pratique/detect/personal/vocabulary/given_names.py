@@ -1,39 +1,63 @@
 """Common given names, which tell "Mira's number" from "Tesco's number". Most that are words are left out."""
 
 NAMES = """
-    aaliyah aarav aaron abdul abdullah abigail adam aditya adrian adriana agnieszka ahmad ahmed aiko aisha
-    ajay akira alan albert alberto alejandra alejandro aleksandra alessandro alex alexander alexandra alexei
-    ali alice alicia alina alison amanda amara amelia amina amir amit amy ana ananya anders andrea andreas
-    andrew andrzej andy angela anil anita anja anjali ann anna anne annika anthony antoine anton antonio
-    arjun arthur ashley astrid aylin ayse barbara beatriz ben benjamin beth betty bianca bob brandon brenda
-    brian bruno camila camille carl carla carlos carmen carol caroline catherine charles charlie chen chiara
-    chidi chinedu chloe chris christina christine christopher claire clara claudia colin craig cristina
-    cynthia dan dana daniel daniela danielle darren dave david deborah deepa deepak denise dennis derek
-    diana diane diego dimitri divya dmitri dmitry dominic donald donna dorothy douglas eduardo edward
-    ekaterina eleanor elena eli elif elisa elizabeth ella ellen emeka emil emily emma emre eric erik erin
-    esther ethan eva evelyn farah fatima felipe felix fernanda fernando fiona francesca francesco francisco
-    francois freya gabriel gabriela gareth gary gemma george giovanni giulia giuseppe graham greg gregory
-    greta hamza hana hanna hannah hans harold harriet harry haruto hassan heather heidi helen helena helga
-    henrik henry hiroshi holly hugo hussein ian ibrahim igor imran ines ingrid irene irina isaac isabel
-    isabella isabelle isla ivan jack jacob jacqueline jakob jakub jamal james jamie jane janet jason javier
-    jean jeff jeffrey jennifer jenny jens jeremy jessica jill jim joan joanna joanne joao joe johan johann
-    johanna john jonas jonathan jorge jose joseph josh joshua joyce juan judith judy julia julian julie
-    julien jurgen justin kamal karen karim karl karthik katarzyna kate katherine kathleen katie katrin
-    kavita keith kelly ken kenji kenneth kevin khalid kim kiran klaus kofi krzysztof kwame kyle lakshmi lara
-    larry lars laura lauren layla lea leah leila lena leo leon leonardo liam lily linda lisa lorenzo louis
-    louise luca lucas lucia lucy luis luisa lukas luke lydia magdalena mahmoud manuel marc marco marcos
-    marcus marek margaret maria mariam mariana marie marina mario mark marta martha martin martina mary
-    maryam mateo matt matteo matthew matthias maya meera megan mehmet mei melanie melissa mia michael
-    michelle miguel mika mike mikhail min mira miriam mohamed mohammad mohammed molly monica monika muhammad
-    mustafa nadia nancy naomi natalia natalie natasha nathan nathalie neha neil ngozi nicholas nick nicola
-    nicolas nicole nikhil nikolai nils nina nisha noah noor nora oleg olga oliver olivia olu omar oscar owen
-    pablo pamela paola paolo patricia patrick paul paula pawel pedro peter petra philip philippe pierre
-    piotr pooja pradeep priya priyanka rachel rafael rahul raj rajesh ramesh rania raquel ravi raymond
-    rebecca ricardo richard rita rob robert roberto roger rohan rohit ronald rosa ruth ryan sabine sakura
-    sally salma sam samantha samir samira samuel sandra sanjay sara sarah scott sean sebastian sergei sergio
-    sharon shirley shreya silvia simon simone siobhan sneha sofia sonia sophia sophie stefan stephanie
-    stephen steve steven stuart sunil sunita suresh susan susanne sven svetlana takeshi tamara tanya tara
-    tariq tatiana teresa theo theresa thomas tim timothy tina tobias tom tomas tomasz tony tracy tunde tyler
-    ursula valentina valerie vanessa vera veronica victor vijay vikram vincent vladimir walter wei wendy
-    william wolfgang xavier yasmin yuki yuri yusuf zainab zara zeynep zoe zofia
+    aaliyah aarav aaron abby abdul abdullah abigail adaeze adam adele adil aditi aditya adrian adriana
+    agnieszka ahmad ahmed aidan aiko aileen aisha ajay akash akira akua alan albert alberto alejandra
+    alejandro aleksandra alessandro alex alexander alexandra alexei alexis alfie alfred ali alice alicia
+    alina alison alistair allison alvaro alyssa amal amanda amara amelia amelie amina amir amira amit amy
+    ana ananya anaya anders andre andrea andreas andrew andrzej andy aneta angela angelica angus anika anil
+    anita anja anjali anke ann anna annabel anne annie annika anthony antoine anton antonio anya aoife
+    archie ariana arjun arlo arnold arthur arun asha ashley ashok asif astrid audrey ava ayesha aylin ayse
+    barbara barry beatrice beatriz becky belinda ben benjamin bernard beth bethany betty bianca bilal birgit
+    blake bob bogdan boris brad bradley brandon brenda brendan brett brian bridget brittany brooke bruce
+    bruno bryan bryn caitlin caleb callum calvin cameron camila camille carina carl carla carlos carmen
+    carol caroline carolyn carrie carys casey cassie catherine cecilia celia chad chandra charles charlie
+    chen cheryl chiara chidi chinedu chioma chloe chris christina christine christopher ciara ciaran cindy
+    claire clara clare claudia clive cody colin colleen connor conor courtney craig cristina curtis cynthia
+    damian damien dan dana daniel daniela danielle danny daria dario darius darren dave david davide debbie
+    deborah declan deepa deepak delia denise dennis derek desmond diana diane diego dilip dimitri dina
+    dinesh divya dmitri dmitry dolores dominic donal donald donna doris dorothy douglas dwayne dylan eamon
+    eddie edith edna eduardo edward efua eileen ekaterina elaine eleanor elena eli elias elif elijah elin
+    elisa elise eliza elizabeth ella ellen ellie elliot eloise elsa elsie emeka emil emilia emily emma emre
+    enrique eric erica erik erika erin esme esteban esther ethan eugene eva evan evelyn evie ewa ezra fabian
+    fabio faisal farah farid fatima felicity felipe felix femi fergus fernanda fernando finn fiona florian
+    frances francesca francesco francis francisco francois fred freddie freya gabriel gabriela gail gareth
+    gary gavin gemma geoff george georgina gerald geraldine gideon gillian gina giovanni giulia giuseppe
+    glenn gloria goran gordon graham greg gregory greta gustavo gwen hailey halima hamid hamish hamza hana
+    hanna hannah hans harold harriet harry haruki haruto hassan hattie hayley heather hector heidi heike
+    helen helena helga henri henrik henry hilary hilda hiroshi holly hugh hugo hussein ian ibrahim idris
+    igor ikram ilse imani imogen imran ines ingrid ioana irene irina isaac isabel isabella isabelle isla
+    ismail ivan jack jackie jacob jacqueline jake jakob jakub jamal james jamie jane janet janice jared
+    jason jasper javier jean jeff jeffrey jenna jennifer jenny jens jeremy jerome jesse jessica jill jim
+    joan joanie joanna joanne joao joe joel johan johann johanna john johnny jon jonas jonathan jorge jose
+    josef joseph josh joshua josie joyce juan jude judith judy julia julian julie julien juliet jurgen
+    justin kamal kamala kara karen karim karin karina karl karthik kasia katarina katarzyna kate katherine
+    kathleen kathryn katie katrin katya kavita kayla keira keisha keith kelly ken kendra kenji kenneth kerry
+    kevin khadija khalid kieran kim kiran kirsty klaus kofi kristen kristin krzysztof kurt kwame kyle
+    lachlan lakshmi lara larry lars latoya laura lauren layla lea leah leanne leigh leila lena leo leon
+    leonardo leonie lesley liam lila lillian lily lina linda lindsay lisa liz lois lorenzo lorna lorraine
+    lotte louis louise luca lucas lucia lucy luis luisa lukas luke lydia lynn mabel maddie madeline maeve
+    magdalena maggie magnus mahmoud maisie malcolm malik mandy manish manuel marc marcel marcia marco marcos
+    marcus marek margaret margot maria mariam marian mariana marie marina mario marion marisa marisol mark
+    marlene marnie marta martha martin martina mary maryam mateo matilda matt matteo matthew matthias
+    maureen maxine maya meera megan mehmet mei melanie melissa meredith mia michael michelle miguel mika
+    mike mikhail mila milo min minh mira miranda miriam mohamed mohammad mohammed moira molly monica monika
+    morag muhammad mustafa nadia nadine nancy naomi nasir natalia natalie natasha nathalie nathan neha neil
+    nell ngozi niamh nicholas nick nico nicola nicolas nicole nigel nikhil nikita nikolai nils nina nisha
+    noah noel noemi noor nora nuala odile oksana oleg olga oliver olivia ollie olu omar orla oscar oskar
+    owen pablo paige pamela paola paolo patrice patricia patrick paul paula pauline pawel pedro penelope
+    peter petra petros phil philip philippe phoebe pierre piotr polly pooja pradeep prakash preeti priya
+    priyanka quentin rachel rafael rahim rahul raj rajesh ralph ramesh ramon randall rania raquel rashid
+    ravi raymond rebecca reece renata renee reza rhian rhys ricardo richard ricky riley rita rob robert
+    roberto rodrigo roger rohan rohit roland ronald ronan rory rosa rosalind rosie ross rowan roxanne roy
+    rufus rupert ruth ryan sabine sabrina sadia saeed sakura sally salma sam samantha samir samira samuel
+    sandeep sandra sanjay saoirse sara sarah sasha saul scott sean sebastian selena selma sergei sergio seth
+    shane shannon sharon shaun sheila shirley shona shreya sian sigrid silvia simon simone simran sinead
+    siobhan sneha sofia sofie sonia sonja sophia sophie soren stacey stefan stella stephanie stephen steve
+    steven stuart sunil sunita suresh susan susanne suzanne sven svetlana sylvia takeshi tamara tamsin tanya
+    tara tariq tatiana tatum teresa terry tess tessa thandi thandiwe thea theo theresa thomas tiago tiffany
+    tim timothy tina tobias toby todd tom tomas tomasz tommy tony tracy travis trevor tristan tunde tyler
+    ulrike ursula usha usman valentina valerie vanessa vera veronica vicky victor vijay vikram viktor
+    vincent vivek vivian vladimir walter wanda wei wendy wesley william wojciech wolfgang xavier yara yasmin
+    yasmine yolanda yosef yuki yuri yusuf yvonne zach zachary zahra zainab zara zeke zeynep zoe zofia
 """

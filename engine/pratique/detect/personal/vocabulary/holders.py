@@ -20,6 +20,7 @@ WORDS = {
     """,
     "addressee": "you",
     "street": "street road avenue lane drive close way court place square terrace crescent boulevard gardens",
+    "voice": "we us our ours wir nous nosotros",
     "within": "in at near",
     # These can as well be an organisation's, or the user's.
     "their": "their them su sus ihre ihr ihrer seu sua suo leur hun",
@@ -87,7 +88,9 @@ WORDS = {
         contact_person your_contact responsable gerente encargado encargada asesor asesora conseiller
         conseillère directeur directrice ansprechpartner* zuständig* *leiter *leiterin *berater
         *beraterin sachbearbeiter* responsável responsabile referente contactpersoon менеджер* 经理 负责 担当
-        담당 ta instructor host contact_is
+        담당 ta instructor host contact_is *keeper *ician *ologist *master *wright porter steward
+        treasurer captain vicar rector headteacher principal chef tuner fitter installer inspector
+        surveyor midwives paramedic operator dispatcher person_to go_to
     """,
     # Where the famous lived is history.
     "history": """
@@ -95,11 +98,12 @@ WORDS = {
         vécut
     """,
     "reach": """
-        write_to call calling ring dial text contact contacting reach reached email email_to emailed message
-        ask in_touch get_hold_of speak talk phone llame llama llamar* escriba escribe contacte contactar*
-        localizar* appelez appeler contactez contacter joindre écrivez rufen anrufen erreich* schreiben
-        kontaktier* wenden ligue ligar contate contatar falar chiama* contatta* scrivi bel bellen bereik*
-        zadzwoń* позвон* связ* संपर्क اتصل 联系 致电 拨打 連絡 연락
+        write_to call calling ring dial text contact contacting reach reached email email_to emailed
+        message ask in_touch get_hold_of speak talk phone llame llama llamar* escriba escribe contacte
+        contactar* localizar* appelez appeler contactez contacter joindre écrivez rufen anrufen erreich*
+        schreiben kontaktier* wenden ligue ligar contate contatar falar chiama* contatta* scrivi bel
+        bellen bereik* zadzwoń* позвон* связ* संपर्क اتصل 联系 致电 拨打 連絡 연락 send post forward mail
+        drop_a_line let_them_know whatsapp
     """,
     "the": "the la el le die den il",
     "we": "our nuestro nuestra notre unser* nosso nossa nostro nostra ons onze",
@@ -111,9 +115,9 @@ WORDS = {
         you_could_use something_like looks_like look_like format suggestion suggestions ideas ejemplo* pej
         ficticio ficticia exemple* pex fictif fictive beispiel* zb etwa fiktiv* exemplo* esempio
         bijvoorbeeld voorbeeld przykład* örne* например пример* उदाहरण مثال مثل 例如 比如 示例 例えば 예를
-        예시
+        예시 like_so
     """,
-    "speaker": "my me mine i_m mi mon ma moi mein* mich meu minha mio mia",
+    "speaker": "my me mine i_m mi mon ma moi mein* mich meu minha mio mia i",
     "offer": """
         try use pick choose consider switch go_with visit prueba prueben essayez probier* versuch* enter
         type could
@@ -124,12 +128,13 @@ WORDS = {
     "saint": "st saint san santa santo são sankt port fort lake mount",
     "aside": """
         by_the_way incidentally btw ps p_s unrelated unrelatedly übrigens por_cierto au_fait a_propósito
-        кстати 顺便
+        кстати 顺便 someone_else somebody_else fyi on_another_note
     """,
     "past": """
         was were had said read wrote whispered scrawled scribbled typed dialled dialed called found gave
-        showed saw came left muttered replied era había dijo était avait dit war hatte sagte
+        showed saw came left muttered replied era había dijo était avait dit war hatte sagte chose took
+        went got told kept held paid lay stood knew
     """,
     "guests": "wifi wi_fi wlan guest guests visitor visitors network",
-    "dwelling": "home house flat apartment property cottage",
+    "dwelling": "home house flat apartment property cottage residence",
 }

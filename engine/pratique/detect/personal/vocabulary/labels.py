@@ -26,6 +26,11 @@ WORDS = {
         الشحنة 订单 单号 条码 条形码 快递 序列号 会议 优惠券 礼品卡 会员卡 编号 注文 追跡 バーコード 伝票
         会議 주문 송장 바코드 claim claims store_credit credit_note gift_code redemption case_number
     """,
+    # Identifiers that are often printed in fours, as cards are.
+    "coupon": """
+        voucher vouchers coupon coupons promo discount gift_card gift_cards giftcard store_credit loyalty
+        loyalty_card membership library_card claim ref reference top_up licence_key license_key redeem
+    """,
     "number": """
         card_number card_numbers number numbers no nr num id ids code codes digits número números numéro
         nummer numer numara* номер* नंबर संख्या رقم* 号码 號碼 番号 번호
@@ -51,7 +56,7 @@ WORDS = {
         card_game card_games flash_card flash_cards cards_against frying_pan mobile_app mobile_banking
         mobile_plan mobile_network cell_biology to_address email_to email_about email_asking email_that
         email_campaign email_subject email_template email_for_my_boss e_mail_to e_mail_about mail_to
-        correo_a home_page no_longer no_problem no_one source_code make_sure
+        correo_a home_page no_longer no_problem no_one source_code make_sure a_line
     """,
     "payment": """
         pay paid pays paying payment payments charge charged billed debit debited credit expiry expires cvv

@@ -2,16 +2,17 @@
 
 WORDS = {
     "invent": """
-        flesh_out flesh_them_out flesh_him_out flesh_her_out invent* make_up made_up_a make_me_up
-        think_up mock_up dream_up fabricate synthesize synthesise erfind* ausdenken denk_dir verzin*
-        wymyśl* uydur* придума* выдума* 编造 虚构 编一 でっち上げ 지어 cook_up conjure* concoct* whip_up
+        flesh_out flesh_them_out flesh_him_out flesh_her_out invent* make_up made_up_a make_me_up think_up
+        mock_up dream_up fabricate synthesize synthesise erfind* ausdenken denk_dir verzin* wymyśl* uydur*
+        придума* выдума* 编造 虚构 编一 でっち上げ 지어 cook_up conjure* concoct* whip_up devise
     """,
     "suggest": """
         imagine imagina* what_could what_should what_can_i_call name_for options recommendations suggest*
-        propose generate generating come_up_with think_of brainstorm ideas idea would_be_a sugiere* sugerir*
-        sugieres propón genera generar suggère* proposer proposez génère générer générez schlag* vorschlag*
-        vorschläge generier* sugira sugere gere gerar suggerisci proponi bedenk genereer zaproponuj
-        wygeneruj öner* предлож* сгенерир* सुझा* اقترح 建议 推荐 生成 想一个 起一个 提案 考えて 추천 생성
+        propose generate generating come_up_with think_of brainstorm ideas idea would_be_a sugiere*
+        sugerir* sugieres propón genera generar suggère* proposer proposez génère générer générez schlag*
+        vorschlag* vorschläge generier* sugira sugere gere gerar suggerisci proponi bedenk genereer
+        zaproponuj wygeneruj öner* предлож* сгенерир* सुझा* اقترح 建议 推荐 生成 想一个 起一个 提案 考えて
+        추천 생성 gen generator
     """,
     "create": """
         écris écrivez rédige* escribe redacta* schreib* escreva scrivi schrijf напиши* write draft compose
@@ -32,9 +33,9 @@ WORDS = {
         काल्पनिक नकली وهمي* 假的 虚构 测试 示例 随机 模拟 架空 ダミー サンプル 가짜 가상
     """,
     "fresh": """
-        weak typical better stronger random hard_to_guess strong secure good catchy professional new unique
-        memorable creative cool safe complex nice available segura seguro fuerte nueva nuevo fort sûr
-        nouveau nouvelle sicher* stark* neue* forte sicura sterk надёжн* मजबूत 强 安全
+        weak typical better stronger random hard_to_guess strong secure good catchy professional new
+        unique memorable creative cool safe complex nice available segura seguro fuerte nueva nuevo fort
+        sûr nouveau nouvelle sicher* stark* neue* forte sicura sterk надёжн* मजबूत 强 安全 fresh different
     """,
     "record": """
         characters testdaten testkund* mitarbeiter database db tables accounts testdata employees staff_list
@@ -90,7 +91,7 @@ WORDS = {
     "which": "which which_key what_key which_token what_token what_password welche* 哪个",
     "how_to": "how_to how_do_i how_can_i how_would_i way_to best should difference",
     "a": "a an some un una une ein eine einen um uma een",
-    "play": "play pretend role_play roleplay storyteller novelist",
+    "play": "play pretend role_play roleplay storyteller novelist act_as acting_as you_play simulate",
     "writing": """
         story stories scene dialogue poem song letter character brief plot mystery detective hero episode
         sketch historia nouvelle história storia histoire geschichte roman speech
@@ -141,9 +142,11 @@ WORDS = {
     """,
     "question": "what whats which who whose where when why how is are do does did was were has have",
     "where": "where nearby nearest near_me somewhere dónde où wo onde dove waar",
+    "find": "find search locate pull",
     "several": """
-        two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few several
-        handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque dieci
+        two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few
+        several handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque
+        dieci another more
     """,
     "having": """
         with including include includes plus complete_with give_him give_her give_them needs con avec mit

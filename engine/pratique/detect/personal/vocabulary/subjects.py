@@ -4,7 +4,7 @@ WORDS = {
     "about_email": """
         inbox mailbox sender senders spam* phish* spoof* scam* alias aliases domain domains local_part
         smtp imap mx dmarc dkim bcc unsubscribe username usernames validat* valid invalid regex forwarding
-        plus_addressing case_sensitive handle at_sign remitente expéditeur absender
+        mailto plus_addressing case_sensitive handle at_sign remitente expéditeur absender
     """,
     "about_phone": """
         dial dialling dialing digit digits prefix prefixes country_code area_code trunk leading_zero

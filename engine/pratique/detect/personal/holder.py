@@ -1,17 +1,12 @@
-"""Reads the words before a value: what they call it, and whose they say it is.
-
-Later words are never read, because a stream has to decide before they arrive.
-"""
+"""Reads whose the words before a value say that it is."""
 
 from itertools import pairwise
 from typing import Literal
 
-from pratique.detect.personal.kinds import KINDS
-from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
+from pratique.detect.personal.lexicon import FIGURE, NOTHING, Word, meanings_of
 from pratique.detect.personal.setting import Setting
-from pratique.detect.personal.vocabulary import lexicon
+from pratique.detect.personal.vocabulary import DETAILS
 
-Label = Literal["own", "other"]
 Holder = Literal[
     "stranger", "private", "person", "named", "proper", "user", "referral", "staff", "organisation"
 ]
@@ -27,72 +22,10 @@ staff         "the duty manager", "Mira handles appeals"
 organisation  "the Leeds branch"
 """
 
-DETAILS = frozenset({*KINDS, "number", "details"})
-
-_LABEL_CHARACTERS = 120
-_LABEL_REACH = 10
-_OTHER_LABEL_REACH = 4
 _HOLDER_REACH = 14
 _PERSON_REACH = 9
 _OWNED = DETAILS | {"home", "dwelling", "plain", "person", "dwells", "fresh"}
-_SOMEBODY = frozenset({"person", "name", "honorific", "possessive", "their"})
-_NAMES_NO_IDENTIFIER = (
-    DETAILS
-    | _SOMEBODY
-    | {
-        "plain",
-        "pause",
-        "link",
-        "a",
-        "you",
-        "mine",
-        "we",
-        "home",
-        "fresh",
-        "fake",
-        "example",
-        "reach",
-        "staff",
-    }
-    | {
-        "organisation",
-        "on_file",
-        "payment",
-        "real",
-        "past",
-        "like",
-        "what",
-        "which",
-        "suggest",
-        "about_phone",
-    }
-)
 _NAMED = ("named", "proper")
-
-
-def label_of(before: str, kind: str) -> Label | None:
-    """Says whether the sentence introduces the value as `kind`, or as some other identifier."""
-    sentence = sentences(lexicon().read(before[-_LABEL_CHARACTERS:]))[-1]
-    words = [word for word in sentence if word is not FIGURE][-_LABEL_REACH:][::-1]
-    names = {kind, "reach"} if kind == "phone" else {kind}
-    own = next((place for place, word in enumerate(words) if word & names), None)
-    other = next(
-        (place for place in range(len(words[:_OTHER_LABEL_REACH])) if _names_other(words, place, kind)), None
-    )
-    if other is None or (words[0] is PAUSE and FIGURE not in sentence[-2:]):
-        return None if own is None else "own"
-    # In "the card for this order is", the order only says which card.
-    return "own" if own is not None and (own <= other or "link" in meanings_of(words[other:own])) else "other"
-
-
-def _names_other(words: list[Word], place: int, kind: str) -> bool:
-    """Takes the words from the value backwards."""
-    word, qualifier = words[place], words[place + 1 : place + 2]
-    if "other" in word or ("number" in word and "other" in meanings_of(qualifier)):
-        return True
-    is_somebodys_phone = kind == "phone" and meanings_of(words[place + 2 : place + 3]) & _SOMEBODY
-    is_qualified = "qualified" in word and any(not each & _NAMES_NO_IDENTIFIER for each in qualifier)
-    return is_qualified and not is_somebodys_phone
 
 
 def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) -> Holder | None:
@@ -106,6 +39,8 @@ def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) 
         nearest = "person"
     if {"stranger", "private"} & set(mentions) and (is_private or nearest != "organisation"):
         return "stranger" if "stranger" in mentions else "private"
+    if nearest is None and kind == "phone" and _is_owned(words) and setting.names:
+        nearest = "proper"
     is_somebody = nearest in ("person", *_NAMED)
     if "aside" in said and "staff" not in said and (is_somebody or (is_private and nearest is None)):
         return "stranger"
@@ -113,9 +48,7 @@ def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) 
         # Somebody can be at an address without living there. A name just before it is as on an envelope.
         is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"} and "history" not in said
         return nearest if is_addressed else None
-    if is_somebody and (
-        "staff" in said or _is_introduced_as_yours(words) or (not is_private and _follows_a_role(setting))
-    ):
+    if is_somebody and _is_at_work(setting, is_private):
         return "staff"
     if nearest in _NAMED and not is_private and "reach" in said and said & {"purpose", "organisation"}:
         return "referral"
@@ -124,17 +57,19 @@ def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) 
     return nearest or _unspoken_holder(setting, kind)
 
 
-def _is_introduced_as_yours(words: list[Word]) -> bool:
-    """True for "your tutor is Mira", whatever the role is called."""
-    is_yours = bool(words[0] & {"you", "we"}) and len(words) > 3
+def _is_at_work(setting: Setting, is_private: bool | None) -> bool:
+    words = setting.words
+    if any("possessive" in word and "person" in after for word, after in pairwise(words)):
+        return False
+    # "Your tutor is Mira", whatever the role is called.
+    is_yours = words[0] & {"you", "we"} and not meanings_of(words[1:3]) & (DETAILS | {"person", "another"})
+    # "Mira looks after your account. Her address is"
+    follows_a_role = "staff" in meanings_of(setting.previous_sentence) and not setting.is_about_somebody_new
     return (
-        is_yours and not meanings_of(words[1:3]) & (DETAILS | {"person", "another"}) and not _is_owned(words)
+        "staff" in setting.said
+        or bool(is_yours and not _is_owned(words))
+        or (follows_a_role and not is_private)
     )
-
-
-def _follows_a_role(setting: Setting) -> bool:
-    """True for "Mira looks after your account. Her address is"."""
-    return "staff" in meanings_of(setting.previous_sentence) and not setting.is_about_somebody_new
 
 
 def _unspoken_holder(setting: Setting, kind: str) -> Holder | None:
@@ -168,7 +103,9 @@ def _mentions(words: list[Word], kind: str, is_private: bool | None, setting: Se
     for place, word in enumerate(words):
         if word:
             previous, following = words[place - 1] if place else NOTHING, words[place + 1 : place + 5]
-            mention = _somebody(previous, word, following, kind) or _somebody_else(word, following, setting)
+            mention = _somebody(previous, word, following, kind, is_private) or _somebody_else(
+                word, following, setting
+            )
             if "their" in word and mentions[-1:] in (["person"], ["named"]):
                 mention = "person"
             # Many surnames are also words for a place or a trade.
@@ -181,10 +118,14 @@ def _mentions(words: list[Word], kind: str, is_private: bool | None, setting: Se
     return mentions
 
 
-def _somebody(previous: Word, word: Word, following: list[Word], kind: str) -> Holder | None:
+def _somebody(
+    previous: Word, word: Word, following: list[Word], kind: str, is_private: bool | None
+) -> Holder | None:
     if "person" in word:
         return "stranger" if "another" in previous else "person"
-    if "home" in word and not previous & {"you", "we"} and meanings_of(following[:2]) & DETAILS:
+    if "filed" in word and "another" in previous:
+        return "stranger"
+    if "home" in word and not previous & {"you", "we"} and meanings_of(following[:2]) & (DETAILS | {"reach"}):
         return "private"
     if "dwells" in word and kind == "address":
         return "user" if "addressee" in previous else "private"
@@ -194,16 +135,7 @@ def _somebody(previous: Word, word: Word, following: list[Word], kind: str) -> H
             return "private"
         return "organisation" if "the" in previous else None
     is_listed = "honorific" in word or ("name" in word and "saint" not in previous)
-    # No list holds every name, so two capitalised words that mean nothing else count too.
-    is_unlisted = [word, *following[:1]] == [{"capital"}] * 2 and not previous & {
-        "the",
-        "within",
-        "name",
-        "honorific",
-    }
-    is_unlisted = is_unlisted or (
-        word == {"capital"} and "reach" in previous and "capital" not in meanings_of(following[:1])
-    )
+    is_unlisted = _is_unlisted_name(previous, word, following[0] if following else NOTHING, is_private)
     if not (is_listed or is_unlisted) or "street" in meanings_of(following[:1]):
         return None
     owned = next((after for word, after in pairwise(following) if "possessive" in word), None)
@@ -211,6 +143,15 @@ def _somebody(previous: Word, word: Word, following: list[Word], kind: str) -> H
         return "named" if is_listed else "proper"
     # "Mira's mobile" is hers, and "Mira's Kitchen" is a business.
     return "organisation" if "capital" in owned and not owned & _OWNED else "person"
+
+
+def _is_unlisted_name(previous: Word, word: Word, following: Word, is_private: bool | None) -> bool:
+    """No list holds every name, so capitalised words that mean nothing else count too."""
+    if word != {"capital"} or previous & {"the", "within", "name", "honorific"}:
+        return False
+    if "capital" in following:
+        return following == word
+    return "reach" in previous or bool(is_private and previous & {"link", "about"})
 
 
 def _somebody_else(word: Word, following: list[Word], setting: Setting) -> Holder | None:
