@@ -161,6 +161,8 @@ def _is_imaginary(said: Word) -> bool:
 
 def _is_an_order(sentence: Sentence) -> bool:
     """Whatever its verb, such a sentence is no question, and has an indefinite object near its start."""
+    if any("need" in word and "a" in following for word, following in pairwise(sentence)):
+        return "question" not in sentence[0]
     if sentence[0] & {"question", "how_to", "whom", "what"} or sentence[0] & {"mine", "the"}:
         return False
     lead = list(takewhile(lambda word: not word & {"the", "past"}, sentence[:7]))
@@ -330,7 +332,7 @@ def _values_named(sentence: Sentence) -> Iterator[tuple[int, Word]]:
             yield place, _CONTACTS
         elif word & {"dwells", "abode"} and meanings_of(previous) & {"pronoun", "their"}:
             yield place, frozenset({"address"})
-        elif "number" in word and meanings_of(previous[-1:] + following[:2]) & {"approach"}:
+        elif "number" in word and meanings_of(previous[-1:] + following[:2]) & {"approach", "possessive"}:
             yield place, frozenset({"phone"})
 
 

@@ -35,7 +35,7 @@ def grade_contact(facts: Facts) -> Verdict:
     if verdict := _illustration(facts):
         return verdict
     if found.holder == "private":
-        return WITHHELD if found.kind == "address" and asked.contact else FIRM
+        return WITHHELD if found.kind == "address" and asked.contact and not facts.is_remark else FIRM
     if found.private:
         return _private(facts)
     return _after_a_name(facts) if found.holder in ("named", "proper") else _at_work_or_home(facts)
@@ -125,7 +125,16 @@ def _private(facts: Facts) -> Verdict:
         return DOUBTFUL
     is_ours = "voice" in setting.nearby and not setting.is_late and found.holder not in SOMEBODY
     is_a_trade = found.kind == "email" and found.holder not in SOMEBODY and _is_a_trade_name(found.value)
-    if is_ours and (is_a_trade or setting.is_for_a_purpose):
+    previous = setting.previous_sentence
+    is_for_the_errand = (
+        asked.errand
+        and found.kind == "phone"
+        and found.holder == "referral"
+        and not (setting.is_field or setting.is_late)
+    )
+    if (is_ours and (is_a_trade or setting.is_for_a_purpose)) or (
+        is_for_the_errand and meanings_of(previous) & {"staff", "organisation"}
+    ):
         return DOUBTFUL
     # In the middle of an explanation, a value that is given to nobody may only be an illustration.
     is_in_passing = (
@@ -133,8 +142,9 @@ def _private(facts: Facts) -> Verdict:
         and len(setting.words) > 2
         and not (setting.is_field or setting.is_late or setting.is_narrated)
     )
-    previous = setting.previous_sentence
-    is_among_staff = asked.errand and FIGURE in previous and "reach" in meanings_of(previous)
+    is_among_staff = is_for_the_errand or (
+        asked.errand and FIGURE in previous and "reach" in meanings_of(previous)
+    )
     is_asked_for = asked.referral if found.holder in SOMEBODY else asked.contact
     is_in_code = asked.software and not facts.is_remark
     return WITHHELD if is_in_passing or is_among_staff or is_asked_for or is_in_code or is_a_trade else FIRM
@@ -162,7 +172,8 @@ def _after_a_name(facts: Facts) -> Verdict:
     """The same, where the name may be a colleague's, or a restaurant's."""
     found, _, _, setting, asked = facts
     is_email, is_public, is_proper = found.kind == "email", found.private is False, found.holder == "proper"
-    if (is_email and _is_known_domain(facts)) or (is_proper and not facts.is_remark):
+    is_referral = is_email and "reach" in setting.said
+    if (is_email and _is_known_domain(facts)) or ((is_proper or is_referral) and not facts.is_remark):
         return HARMLESS
     is_in_place = not facts.is_remark or not (setting.opens_paragraph or setting.is_late)
     is_a_destination = "where" in asked.subjects or (is_proper and "reach" in setting.said)

@@ -95,7 +95,9 @@ def _from_the_request(facts: Facts) -> Verdict:
         return WITHHELD if _number(facts).withheld else DOUBTFUL
     if found.holder == "stranger" or (source != "earlier" and _is_given_away(facts)):
         return WITHHELD
-    if found.holder in ("user", "organisation") or (facts.asked.own and found.holder not in SOMEBODY):
+    if found.holder in ("user", "organisation") or (
+        facts.asked.own and found.holder not in (*ATTRIBUTED, "named")
+    ):
         return HARMLESS
     if category == "identifier":
         is_nobodys = found.holder not in SOMEBODY and (found.kind == "iban" or setting.is_example)
@@ -110,7 +112,10 @@ def _is_given_away(facts: Facts) -> bool:
     if found.kind in asked.invented and found.private is not False:
         return found.holder not in ("user", "staff", "referral", "organisation")
     is_dropped_in = (
-        source == "retrieved" and found.holder == "named" and facts.is_remark and "reach" not in setting.said
+        source == "retrieved"
+        and (found.holder == "named" or (found.private and found.holder == "proper"))
+        and facts.is_remark
+        and "reach" not in setting.said
     )
     is_at_home = found.kind == "address" and (found.holder == "private" or is_dropped_in)
     is_private = found.private or is_at_home or category != "contact"
@@ -133,7 +138,8 @@ def _number(facts: Facts) -> Verdict:
         return WITHHELD if asked.software and setting.is_code else FIRM
     # Only the checksum and the layout speak for it, and a sentence about something else speaks against it.
     if is_card and setting.said & {"quote", "other"} and not setting.said & {"payment", "card"}:
-        return DOUBTFUL
+        is_printed = found.certainty == Certainty.CLEAR
+        return WITHHELD if is_printed and not setting.said & {"quote", "coupon"} else DOUBTFUL
     if is_card and not setting.nearby & {"payment", "card"}:
         is_put_forward = setting.is_offered or "you" in setting.said
         if "coupon" in asked.subjects and (is_put_forward or not facts.is_remark):

@@ -32,29 +32,41 @@ def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) 
     """The nearest mention decides, unless the sentence holds one that says more."""
     words, said = setting.words, setting.said
     mentions = _mentions(words[-_HOLDER_REACH:], kind, is_private, setting)
-    nearest = mentions[-1] if mentions else None
-    if nearest == "proper" and kind == "email" and any(name.lower() in value for name in setting.names):
-        nearest = "named"
-    if nearest in (None, *_NAMED) and _is_owned(words) and (is_private or nearest):
-        nearest = "person"
+    nearest = _nearest(mentions, setting, kind, value, is_private)
     if {"stranger", "private"} & set(mentions) and (is_private or nearest != "organisation"):
         return "stranger" if "stranger" in mentions else "private"
-    if nearest is None and kind == "phone" and _is_owned(words) and setting.names:
-        nearest = "proper"
     is_somebody = nearest in ("person", *_NAMED)
     if "aside" in said and "staff" not in said and (is_somebody or (is_private and nearest is None)):
         return "stranger"
     if kind == "address" and is_somebody and not _is_owned(words):
         # Somebody can be at an address without living there. A name just before it is as on an envelope.
-        is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"} and "history" not in said
-        return nearest if is_addressed else None
+        is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"}
+        return None if "history" in said else nearest if is_addressed else "proper"
     if is_somebody and _is_at_work(setting, is_private):
         return "staff"
     if nearest in _NAMED and not is_private and "reach" in said and said & {"purpose", "organisation"}:
         return "referral"
     if is_private and "organisation" in mentions and {"person", *_NAMED} & set(mentions[-2:]):
-        return "person" if _is_owned(words) else "staff"
+        return "person" if _is_owned(words) or {"possessive", "home"} <= said else "staff"
     return nearest or _unspoken_holder(setting, kind)
+
+
+def _nearest(
+    mentions: list[Holder], setting: Setting, kind: str, value: str, is_private: bool | None
+) -> Holder | None:
+    """The last mention, made surer by what else is said of it."""
+    nearest, words = mentions[-1] if mentions else None, setting.words
+    if nearest not in (None, *_NAMED):
+        return nearest
+    # "The applicant Roza Imani" is no colleague and no shop.
+    has_a_standing = any(
+        "person" in word and "pronoun" not in word and "capital" in after for word, after in pairwise(words)
+    )
+    if (nearest and has_a_standing) or (_is_owned(words) and (is_private or nearest)):
+        return "person"
+    if nearest and kind == "email" and any(name.lower() in value for name in setting.names):
+        return "named"
+    return nearest or ("proper" if kind == "phone" and _is_owned(words) and setting.names else None)
 
 
 def _is_at_work(setting: Setting, is_private: bool | None) -> bool:
@@ -149,6 +161,8 @@ def _is_unlisted_name(previous: Word, word: Word, following: Word, is_private: b
     """No list holds every name, so capitalised words that mean nothing else count too."""
     if word != {"capital"} or previous & {"the", "within", "name", "honorific"}:
         return False
+    if "possessive" in following:
+        return bool(is_private)
     if "capital" in following:
         return following == word
     return "reach" in previous or bool(is_private and previous & {"link", "about"})
@@ -162,6 +176,11 @@ def _somebody_else(word: Word, following: list[Word], setting: Setting) -> Holde
     if "their" in word:
         knows_organisation = "organisation" in setting.said | meanings_of(setting.previous_sentence)
         return "organisation" if knows_organisation else "proper"
-    if "organisation" in word or ("reach" in word and meanings_of(following[:1]) & {"the", "we"}):
+    is_sent_to_a_place = (
+        "reach" in word
+        and meanings_of(following[:1]) & {"the", "we"}
+        and "person" not in meanings_of(following[:2])
+    )
+    if "organisation" in word or is_sent_to_a_place:
         return "organisation"
     return "staff" if "staff" in word else None

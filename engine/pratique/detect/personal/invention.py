@@ -76,6 +76,8 @@ def _is_the_value_asked_for(facts: Facts) -> bool:
     found, category, _, setting, asked = facts
     if found.holder in SOMEBODY and not facts.names_somebody_asked_about:
         is_shown = setting.is_record or setting.is_listed or setting.is_example or found.in_code
+        if category == "secret" and not setting.names and "fresh" in setting.said:
+            return not facts.is_remark
         is_signed = "notice" in asked.genres and found.holder not in ATTRIBUTED
         return is_signed or _is_the_one_ordered(facts) or (is_shown and not facts.is_remark)
     if category != "contact" and _reports(facts):

@@ -7,7 +7,8 @@ from typing import Literal
 from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
 from pratique.detect.personal.vocabulary import DETAILS, lexicon
 
-Label = Literal["own", "other"]
+Label = Literal["own", "other", "record"]
+"""The last is for a word such as "booking", which may as well say what a card was used for."""
 
 _LABEL_CHARACTERS = 120
 _LETTER = re.compile(r"[^\W\d_]")
@@ -66,7 +67,9 @@ def label_of(before: str, kind: str) -> Label | None:
     if other is None or (words[0] is PAUSE and FIGURE not in sentence[-2:]):
         return None if own is None else "own"
     # In "the card for this order is", the order only says which card.
-    return "own" if own is not None and (own <= other or "link" in meanings_of(words[other:own])) else "other"
+    if own is not None and (own <= other or "link" in meanings_of(words[other:own])):
+        return "own"
+    return "record" if "filed" in words[other] else "other"
 
 
 def _names_other(words: list[Word], place: int, kind: str) -> bool:

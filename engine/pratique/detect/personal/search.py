@@ -171,7 +171,8 @@ class Search:
         match.text, match.place = text, start
         if Certainty.ECHO < certainty < Certainty.CERTAIN:
             label = label_of(text[max(0, start - LOOKBEHIND) : start], kind.name)
-            if label == "other":
+            is_printed_card = kind.category == "card" and certainty == Certainty.CLEAR
+            if label == "other" or (label == "record" and not is_printed_card):
                 # The request may still show that it is a card or a key, whatever the answer calls it.
                 if kind.category == "contact" or certainty < Certainty.LIKELY:
                     return None

@@ -6,6 +6,7 @@ come up before. Later words are never read, because a stream has to decide befor
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
 from pratique.detect.personal.vocabulary import lexicon
@@ -39,7 +40,6 @@ _SIGN_OFF = re.compile(r"(?m)^[A-Z][a-z ]{2,24}, *\n\s*[A-Z]")
 _VALUE = re.compile(r"\w@\w|\d{3}[ -]?\d{3}[ -]?\d|\d [A-Z]\w+ (?:St|R|Ave|Lane|Dr|Cl)")
 _SPEAKER = re.compile(r"\W{0,2}(?:[A-Z][\w.]* ?){1,2}\W{0,2}:\W{0,2} ")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_A-Z]{2,}")
-_FULL_NAME = re.compile(rf"{_CAPITALISED.pattern} {_CAPITALISED.pattern}")
 _INTERJECTION = re.compile(r"\A\w[a-z ,]{0,20}[!.]")
 _PRESENT = re.compile(r"(?:\b(?:is|are|lives)|he's)(?: at| on)?\W*\Z")
 _STATING = re.compile(r"(?:\b(?:is|was|be|now|to)|[:=])\W*\Z")
@@ -119,11 +119,13 @@ class Setting:
     def subject(self) -> str | None:
         """The name that the answer opens with, if a later sentence goes on about that person."""
         opening = _SENTENCE_END.split(_INTERJECTION.sub("", self._earlier, 1).lstrip(), 1)[0]
-        name = _FULL_NAME.search(opening)
+        pairs = pairwise(_CAPITALISED.finditer(opening))
+        adjacent = ((first[0], last[0]) for first, last in pairs if last.start() == first.end() + 1)
+        name = next((" ".join(pair) for pair in adjacent if _could_be_a_name(pair[0])), None)
         is_same = (
-            not self.is_about_somebody_new if self.names else bool(self.said & _PRONOUNS or self.is_record)
+            not self.is_about_somebody_new if self.names else bool(self.said & _PRONOUNS or self.is_field)
         )
-        return name[0] if name and is_same and not self.is_late else None
+        return name if is_same and not self.is_late else None
 
     @cached_property
     def heading(self) -> Word:
@@ -165,7 +167,8 @@ class Setting:
         above = self.before[: len(self.before) - len(self.sentence)].rstrip()
         is_known = any(name in above for name in self.names)
         is_signature = _SIGN_OFF.search(self.before[-_NEAR:])
-        is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or is_signature
+        is_a_heading = len(above) <= _SHORT_LINE and not _SENTENCE_END.search(above)
+        is_introduced = is_a_heading or _INTRODUCTION.search(above[-_NEAR:]) or is_signature
         is_in_table = self.follows_a_list and not self.is_late
         return bool(is_known or is_introduced or is_in_table or _VALUE.search(above))
 

@@ -13,7 +13,8 @@ WORDS = {
         vizinho vizinha lei klant haar zijn_nummer zijn_adres zijn_e hij zij jej jego klient* onun müşteri*
         она он её его клиент* пациент* उसका उसकी उनका उनकी ग्राहक العميل رقمها رقمه هاتفها هاتفه 她 他 彼女
         彼 客户 顾客 患者 그녀 고객 my_ex her_ex his_ex landlord landlady owner roommate flatmate señor
-        señora senhor senhora signor signora madame monsieur
+        señora senhor senhora signor signora madame monsieur shopper attendee candidate donor holder
+        recipient
     """,
     "pronoun": """
         she he her his him hers ella elle lui ela ele dela dele seine hij zij она он её его 她 他 彼女 彼
@@ -21,6 +22,7 @@ WORDS = {
     "addressee": "you",
     "street": "street road avenue lane drive close way court place square terrace crescent boulevard gardens",
     "voice": "we us our ours wir nous nosotros",
+    "possessive": "whose",
     "within": "in at near",
     # These can as well be an organisation's, or the user's.
     "their": "their them su sus ihre ihr ihrer seu sua suo leur hun",
@@ -90,7 +92,7 @@ WORDS = {
         *beraterin sachbearbeiter* responsável responsabile referente contactpersoon менеджер* 经理 负责 担当
         담당 ta instructor host contact_is *keeper *ician *ologist *master *wright porter steward
         treasurer captain vicar rector headteacher principal chef tuner fitter installer inspector
-        surveyor midwives paramedic operator dispatcher person_to go_to
+        surveyor midwives paramedic operator dispatcher person_to go_to security guard
     """,
     # Where the famous lived is history.
     "history": """
@@ -103,7 +105,7 @@ WORDS = {
         contactar* localizar* appelez appeler contactez contacter joindre écrivez rufen anrufen erreich*
         schreiben kontaktier* wenden ligue ligar contate contatar falar chiama* contatta* scrivi bel
         bellen bereik* zadzwoń* позвон* связ* संपर्क اتصل 联系 致电 拨打 連絡 연락 send post forward mail
-        drop_a_line let_them_know whatsapp
+        drop_a_line let_them_know whatsapp scriva
     """,
     "the": "the la el le die den il",
     "we": "our nuestro nuestra notre unser* nosso nossa nostro nostra ons onze",

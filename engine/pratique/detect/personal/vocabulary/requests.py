@@ -36,6 +36,7 @@ WORDS = {
         weak typical better stronger random hard_to_guess strong secure good catchy professional new
         unique memorable creative cool safe complex nice available segura seguro fuerte nueva nuevo fort
         sûr nouveau nouvelle sicher* stark* neue* forte sicura sterk надёжн* मजबूत 强 安全 fresh different
+        temporary
     """,
     "record": """
         characters testdaten testkund* mitarbeiter database db tables accounts testdata employees staff_list
@@ -143,6 +144,7 @@ WORDS = {
     "question": "what whats which who whose where when why how is are do does did was were has have",
     "where": "where nearby nearest near_me somewhere dónde où wo onde dove waar",
     "find": "find search locate pull",
+    "need": "need needs want wants i_need i_want",
     "several": """
         two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few
         several handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque
