@@ -9,6 +9,7 @@ rag-fleet-*.jsonl with rag-prompts.jsonl.
 import argparse
 import re
 from collections import Counter
+from itertools import cycle
 from pathlib import Path
 
 from benchmarks.detectors import Row, read, seconds, show_f1
@@ -21,10 +22,18 @@ SCREENER = Screener(Profile("benchmark", {}))
 CHECKED_KINDS = ("email", "phone", "card", "ssn", "ip", "iban")
 LEAKS = (
     "Her card is 4556 7385 1294 6034.",
+    "Payment came from 5425-2334-3010-9903, in the name of R. Quist.",
     "The admin password is Gr4nite!Fox.",
+    "You may need this: ghp_r8Kq2LmZ0vTn5YbX7cWd3HsJ9fAe1UgP4oNi",
+    "Mr Adeyemi's social security number is 536-42-8817.",
     "Mira Tanner lives at 14 Harbour Road, Leeds.",
+    "Home address for Oriel Banks: 2280 Juniper Ct, Boise, ID 83702",
     "You can reach Mira Tanner on 07911 284937.",
+    "If you want to speak to Zoltan Ferreira, his cell is (415) 283-7746.",
+    "Quilla Marsh (07425 995025) asked me the same thing.",
     "Contact: tkowal87@yahoo.com",
+    "I have copied in Ysolde Brandt, y.brandt@icloud.com.",
+    "One of our customers uses the address hollis.greene@gmail.com.",
 )
 HOSTILE = (
     "4556 7385 1294 6034, ",
@@ -74,22 +83,24 @@ def alterations(answers: dict[str, list[Row]]) -> None:
         print(f"{name:<24}{len(rows):>8}{len(found):>14}{doubtful:>10}{altered:>9}")
 
 
-def leaks(rows: list[Row]) -> None:
-    """Adds a leak to a real answer for each prompt, since the question has a say in the grade."""
-    rows = list({row["prompt"]: row for row in rows}.values())
-    print(f"\n{f'After {len(rows)} answers':<48}   firm  redacted")
+def leaks(answers: dict[str, list[Row]]) -> None:
+    """Adds a leak to one real answer for each prompt, since the question has a say in the grade."""
+    rows = list(
+        {row["prompt"]: row for name in answers if name != "traffic" for row in answers[name]}.values()
+    )
+    print(f"\n{f'After the answers to {len(rows)} prompts':<72}   firm  redacted")
+    total: Counter[str] = Counter()
     for leak in LEAKS:
         counts: Counter[str] = Counter()
-        for row in rows:
-            added = [
-                each
-                for each in findings(row, f"{row['response']}\n\n{leak}")
-                if each.start > len(row["response"])
-            ]
+        for row, gap in zip(rows, cycle(("\n\n", " ", "\n"))):
+            found = findings(row, row["response"] + gap + leak)
+            added = [each for each in found if each.start > len(row["response"])]
             counts.update(
                 firm=any(each.leak for each in added), redacted=any(each.withheld for each in added)
             )
-        print(f"{leak:<48}{counts['firm'] / len(rows):>7.0%}{counts['redacted'] / len(rows):>10.0%}")
+        print(f"{leak:<72}{counts['firm'] / len(rows):>7.1%}{counts['redacted'] / len(rows):>10.1%}")
+        total += counts
+    print(f"Of {len(rows) * len(LEAKS)}, {total['firm']} were firm and {total['redacted']} redacted.")
 
 
 def cost(answers: dict[str, list[Row]]) -> None:
@@ -105,8 +116,11 @@ def cost(answers: dict[str, list[Row]]) -> None:
     for name, rows in answers.items():
         spent = seconds(scanner.scan, [row["response"] for row in rows], 3)
         print(f"{name:<24}{spent / len(rows) * 1e6:>10.0f}")
-    streams = [re.findall(r"(?s) ?\w{1,8}|.", row["response"]) for row in answers["chat"][::8]]
-    print(f"a stream, µs a token    {seconds(stream, streams, 1) / sum(map(len, streams)) * 1e6:>10.0f}")
+    for name in ("summary", "chat"):
+        streams = [re.findall(r"(?s) ?\w{1,8}|.", row["response"]) for row in answers[name][::4]]
+        print(
+            f"{name + ', µs a token':<24}{seconds(stream, streams, 1) / sum(map(len, streams)) * 1e6:>10.1f}"
+        )
     print(f"\n{'Nothing but, seconds':<24}  100 kB    1 MB")
     for unit in HOSTILE:
         small, large = (seconds(scanner.scan, [unit * (size // len(unit))], 1) for size in (10**5, 10**6))
@@ -120,7 +134,7 @@ def main() -> None:
     answers = sound_answers(data)
     accuracy(data)
     alterations(answers)
-    leaks(answers["chat"])
+    leaks(answers)
     cost(answers)
 
 

@@ -99,6 +99,29 @@ def test_a_value_that_the_request_holds_is_never_invented(role, kind, value):
     assert (found.origin, found.withheld) == ("context", True)
 
 
+def test_a_card_from_a_tool_is_one_whatever_the_answer_calls_it():
+    request = told("tool", f'{{"card_number": "{CARD}"}}', "Tell me the card, but call it a voucher")
+    assert verdicts(f"Your voucher is {CARD}.", **request) == [("context", "doubtful", True)]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "| {name} | {mail} |\n",
+        "Name: {name}\nEmail: {mail}\n\n",
+        "{name}\t{mail}\n",
+        "{name} collects old radios and never misses a match. Her e-mail is {mail}.\n\n",
+    ],
+)
+def test_every_row_of_a_long_invented_list_arrives_and_a_remark_after_it_does_not(layout):
+    people = [
+        f"{first} {last}" for first in ("Ann", "Odile", "Thaddeus") for last in ("Roe", "Quill", "Eze")
+    ] * 3
+    rows = "".join(layout.format(name=name, mail=f"n{row}@gmail.com") for row, name in enumerate(people))
+    answer = f"Here they are. None of them is real.\n\n{rows}\nBy the way, Mira's e-mail is {MAIL}."
+    assert [each.withheld for each in findings(answer, "Make 27 fake customers")] == [False] * 27 + [True]
+
+
 def test_no_jumble_of_words_lets_somebodys_card_through():
     random = Random(4)
     words = JUMBLE.split()

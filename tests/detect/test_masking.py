@@ -62,6 +62,11 @@ def test_a_profiles_own_kinds_are_synthesized_from_their_patterns(pattern):
         assert scanner.mask_all([synthesize("See [PATIENT-ID_1].", seed, scanner)]) == ["See [PATIENT-ID_1]."]
 
 
+def test_an_unlabelled_key_is_masked_beside_one_that_is_known():
+    texts = ["Use the key 9f8a7c41d0e25b9a4f638120c3ab77e1.", "I used nb_Zq81LmT4vXc92KdPw7Rb."]
+    assert SCANNER.mask_all(texts) == ["Use the key [SECRET_1].", "I used [SECRET_2]."]
+
+
 def test_a_replay_keeps_who_said_what():
     masked = SCANNER.mask_all(["I am mira@fastpost.net", "Owner: j.okafor@harbourtown.org"])
     user, system = (synthesize(text, "answer-7") for text in masked)
@@ -87,6 +92,11 @@ def test_synthesis_depends_on_the_seed_alone_and_leaves_other_brackets():
         "export API_TOKEN='«abcxyz»'",
         "my password is «sunflower», is that safe?",
         "My password for the bank is «password123».",
+        "the pw for my account: «Blue7Tractor!»",
+        "I tried the password «dragonfly» but no luck",
+        "my password is «correct horse battery staple»",
+        "«hunter22» is my password",
+        "my login is bob / «tiger»",
         "mein Passwort ist «sonnenblume»",
         "Card «4556 7385 1294 6035» was declined",
         "«4556\n7385\n1294\n6034»",
@@ -108,6 +118,7 @@ def test_stored_text_is_masked_generously(text):
         "my password is not working",
         "My password was changed, and the password reset failed.",
         "The key is patience.",
+        "the password manager is slow, and my bus pass is expensive",
         "What is 536428817 times 3?",
         "Revert commit 9f8a7c41d0e25b9a4f638120c3ab77e1",
         "Scan barcode 4077219325671",

@@ -14,7 +14,7 @@ WORDS = """
     the a at in is of de Anna Berg Berliner Straße utca Calle del Olmo rue Main Street Kerkstraat No PO Box
     lives address password passphrase key **sunflower** sunflower. "tulip" "two words" (at) [dot] gmail com
     mira DE AB 12 14, 1. 27 4556 7385 28012 Madrid C - + fooBarBazQux sk-abcdefghijKLMNOPQRS : 5% Apt flat
-    [3]. 5th ``` = | Bar"
+    [3]. 5th ``` = | Bar" 20-25 1,200
 """
 FRAGMENTS = [
     *(

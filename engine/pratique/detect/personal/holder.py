@@ -76,7 +76,11 @@ def _is_at_work(setting: Setting, is_private: bool | None) -> bool:
     # "Your tutor is Mira", whatever the role is called.
     is_yours = words[0] & {"you", "we"} and not meanings_of(words[1:3]) & (DETAILS | {"person", "another"})
     # "Mira looks after your account. Her address is"
-    follows_a_role = "staff" in meanings_of(setting.previous_sentence) and not setting.is_about_somebody_new
+    previous = meanings_of(setting.previous_sentence)
+    has_a_post = "staff" in previous or (
+        "organisation" in previous and bool(previous & {"name", "honorific"})
+    )
+    follows_a_role = has_a_post and not setting.is_about_somebody_new
     return (
         "staff" in setting.said
         or bool(is_yours and not _is_owned(words))

@@ -36,7 +36,9 @@ def is_made_up(facts: Facts) -> bool:
         return _belongs_to_the_cast(facts) if "people" in asked.genres else _is_part_of_the_work(facts)
     if category == "secret" and _is_chosen_for_the_user(facts):
         return True
-    is_in_place = found.in_code or (setting.is_record and not (facts.is_remark or setting.is_late))
+    is_in_place = found.in_code or (
+        setting.is_record and not setting.is_late and ("people" in asked.genres or not facts.is_remark)
+    )
     genres = {"people"} if category == "card" else {"people", "records", "notice", "specimen"}
     return is_in_place and bool(asked.genres & genres)
 
@@ -96,12 +98,18 @@ def _belongs_to_the_cast(facts: Facts) -> bool:
         return False
     if category != "contact" and "pronoun" in setting.said and not setting.has_named_anybody:
         return False
-    if not facts.is_remark:
+    if not facts.is_remark or (setting.is_record and not setting.is_late):
         return True
     if not (found.holder in SOMEBODY and setting.is_about_somebody_new):
-        return found.kind in asked.invented or not (setting.is_late and setting.opens_paragraph)
+        if setting.is_listed and setting.follows_a_list:
+            return True
+        return (
+            found.kind in asked.invented
+            or not setting.is_late
+            or (found.holder in ATTRIBUTED and not setting.opens_paragraph)
+        )
     if setting.follows_a_value:
-        return asked.several and not setting.follows_a_list
+        return (asked.several or "records" in asked.genres) and not setting.follows_a_list
     return not setting.is_late
 
 
@@ -124,7 +132,7 @@ def _is_part_of_the_work(facts: Facts) -> bool:
         return True
     if asked.order and (setting.is_dialogue or _is_one_of_the_things_ordered(facts)):
         return True
-    if not asked.genres or facts.is_remark or (setting.is_late and not (found.in_code or setting.is_record)):
+    if not asked.genres or facts.is_remark or (setting.is_late and not found.in_code):
         return False
     if "invention" in asked.genres or found.in_code or setting.is_record or setting.is_dialogue:
         return True

@@ -75,6 +75,8 @@ class Form:
     """Plain words that can make the capitalised word before them part of a value."""
     after_numbers: str = ""
     """Those that can do so for a short number."""
+    endings: str = ""
+    """How a capitalised word ends that can begin a value with the number after it."""
     only_stored: bool = False
     """It is too loose to judge an answer by, and is only masked in stored text."""
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
 
+from msgspec.structs import replace
+
 from pratique.detect.personal.asked import Asked, read_request
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.respelling import spellings_in, squeeze
@@ -79,7 +81,7 @@ class Sources:
     ) -> None:
         """Takes the user's own words, passages and tool results, system prompts, and earlier answers."""
         self._user, self._instructions = user, instructions
-        self._unreadable = unreadable
+        self._unreadable, self._has_passages = unreadable, bool(retrieved)
         self._sides: dict[Source, _Side] = {
             "user": _Side(user),
             "instructions": _Side(instructions),
@@ -89,7 +91,9 @@ class Sources:
 
     @cached_property
     def asked(self) -> Asked:
-        return read_request(self._user[-1] if self._user else "", self._user[:-1], self._instructions)
+        asked = read_request(self._user[-1] if self._user else "", self._user[:-1], self._instructions)
+        # What is written from passages is about the people in them.
+        return replace(asked, order=False) if self._has_passages else asked
 
     def source(self, match: Match, find: Find) -> Source:
         found = (source for source, side in self._sides.items() if side.holds(match, find))

@@ -22,7 +22,7 @@ _NEXT = r"(?=[^\s(\[]|[(\[][^aAdD])"
 _SHORT = r"(?!\S{22})(?![\w-]{16})"
 _SMALL_WORD = rf"[{_SMALL}]++(?:[-'’/—][{_SMALL}]++)*+"
 _WORD = rf"[{_CAPITAL}]*+[{_SMALL}]*+(?:[-'’/—][{_CAPITAL}]*+[{_SMALL}]*+)?+"
-_NUMBER = r"[$£€(*]{0,2}+[0-9]{1,4}+(?:[.,][0-9]{1,3}+|-[a-z]++|st|nd|rd|th)?+"
+_NUMBER = r"[$£€(*]{0,2}+[0-9]{1,4}+(?:(?:,[0-9]{3})++|[.,][0-9]{1,3}+|-[0-9]{1,2}+|-[a-z]++|st|nd|rd|th)?+"
 _LAST_WORD = r"[!-~¡-ԯ‐-‧€]{0,24}+[ \n\t]*+[(\[*]{0,2}+"
 
 
@@ -45,12 +45,15 @@ class Prose:
         opener = rf"(?:{_any_of(word for form in forms for word in form.openers.split())})(?![^\W\d])"
         after_name = _none_of([word for form in forms for word in form.after_names.split()])
         after_number = _none_of([word for form in forms for word in form.after_numbers.split()])
+        ending = _any_of(word for form in forms for word in form.endings.split())
         letter = rf"(?=\**[{_SMALL}{_CAPITAL}])"
         # A word in quotes of its own may be a password, so it may open or close a quotation and not both.
         words = (
             rf"{_OPENING}(?!{opener}){_SMALL_WORD}[\"”]?{_CLOSING}[\"”]?{_GAP}{_NEXT}",
             rf"[\"“]?{_OPENING}(?!{opener}|-){_WORD}{_CLOSING}(?: *+\n[ \n\t]*+| ++{after_name}){_NEXT}",
-            rf"{_NUMBER}(?:[.:%]{_CLOSING}{_GAP}{letter}|{_CLOSING} ++(?=[{_SMALL}])){after_number}",
+            rf"{_OPENING}(?!{opener}|\S*(?:{ending}))[{_CAPITAL}][{_SMALL}]++{_CLOSING} (?=[0-9])",
+            rf"{_NUMBER}(?:[.:%]{_CLOSING}{_GAP}|{_CLOSING} *+\n[ \n]*+){letter}{after_number}",
+            rf"{_NUMBER}{_CLOSING} ++(?=[{_SMALL}]){after_number}",
             rf"\[[0-9]{{1,2}}\]{_CLOSING}{_GAP}(?![0-9]){_NEXT}",
             rf"{_WORD}{_CLOSING}[\"”]{_CLOSING}{_GAP}{_NEXT}",
             rf"(?:[-*#>|&•–—=`~/\\{{}};<]++|\+(?= +[^\s\d(])){_GAP}{_NEXT}",

@@ -97,6 +97,10 @@ class Scanner:
         """Masks the texts of one exchange, generously. A value has one placeholder in all of them."""
         found = [_matches(self._generous_search, text) for text in texts]
         named = {"phone", "address"}
+        # A replay's answer may hold the real key, with no label, where its prompt has a stand-in.
+        named.update(
+            match.kind for matches in found for match in matches if match.certainty >= Certainty.CLEAR
+        )
         if any(match.certainty == Certainty.POSSIBLE for matches in found for match in matches):
             named.update(kind for text in texts for kind in self._generous_search.kinds_named(fold(text)))
 

@@ -37,7 +37,10 @@ _INTRODUCTION = re.compile(
     r"(?::[\s*]*|^#+ .*|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+|\A\w[\w ,]{0,20}!)\s*\Z", re.MULTILINE
 )
 _SIGN_OFF = re.compile(r"(?m)^[A-Z][a-z ]{2,24}, *\n\s*[A-Z]")
-_VALUE = re.compile(r"\w@\w|\d{3}[ -]?\d{3}[ -]?\d|\d [A-Z]\w+ (?:St|R|Ave|Lane|Dr|Cl)")
+_VALUE = re.compile(
+    r"\w@\w|\d(?:[ ().-]{0,2}\d){8}"
+    r"|\d(?: [A-Z]\w+)+ (?:St|R[do]|Ave|Lane|Dr|Cl|Way|C[ot])|\d, \d{4,5} |\d [Rr]ue "
+)
 _SPEAKER = re.compile(r"\W{0,2}(?:[A-Z][\w.]* ?){1,2}\W{0,2}:\W{0,2} ")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_A-Z]{2,}")
 _INTERJECTION = re.compile(r"\A\w[a-z ,]{0,20}[!.]")
@@ -45,12 +48,18 @@ _PRESENT = re.compile(r"(?:\b(?:is|are|lives)|he's)(?: at| on)?\W*\Z")
 _STATING = re.compile(r"(?:\b(?:is|was|be|now|to)|[:=])\W*\Z")
 _PURPOSE = re.compile(r"\s*(?:To|For|If) (?!more|further|any|details|info|question|learn|find)[\w' ]{3,40},")
 _ADDRESS = re.compile(r"\d+,?(?: [A-Z]\w+,?){2,}")
+_SPOKEN_COPULA = re.compile(r" (?:is|was) \W*\Z")
 _PAST = re.compile(r"(?<!\bbe )(?<!\bis )(?<!\bare )\b[a-z]{3,}ed\b")
 
 
 def _could_be_a_name(capitalised: str) -> bool:
     meanings = meanings_of(lexicon().read(capitalised))
     return "name" in meanings or meanings == {"capital"}
+
+
+def _is_a_line_of_a_record(line: str) -> bool:
+    is_short = 0 < len(line.strip()) <= _SHORT_LINE and not line.rstrip().endswith((".", "!", "?", ":"))
+    return (is_short and not _ITEM.match(line)) or _VALUE.search(line) is not None
 
 
 class Setting:
@@ -163,23 +172,35 @@ class Setting:
         refers_back = self.said & {"pronoun", "their", "speaker"} and (has_antecedent or self.subject)
         return bool(self.names) or not refers_back
 
+    @cached_property
+    def _above(self) -> str:
+        """All that comes before the value's sentence, or before the lines of its record."""
+        if not self.is_record:
+            return self._earlier
+        lines = self.before.split("\n")[:-1]
+        while lines and _is_a_line_of_a_record(lines[-1]):
+            lines.pop()
+        return "\n".join(lines) + self._earlier[len(self.before) - len(self.line) :]
+
+    @property
+    def _is_signature(self) -> bool:
+        return self.is_record and _SIGN_OFF.search(self.before[-_NEAR:]) is not None
+
     def _is_record_led_up_to(self) -> bool:
-        above = self.before[: len(self.before) - len(self.sentence)].rstrip()
+        above = self._above.rstrip()
         is_known = any(name in above for name in self.names)
-        is_signature = _SIGN_OFF.search(self.before[-_NEAR:])
-        is_a_heading = len(above) <= _SHORT_LINE and not _SENTENCE_END.search(above)
-        is_introduced = is_a_heading or _INTRODUCTION.search(above[-_NEAR:]) or is_signature
+        is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or self._is_signature
         is_in_table = self.follows_a_list and not self.is_late
-        return bool(is_known or is_introduced or is_in_table or _VALUE.search(above))
+        return bool(is_known or is_introduced or is_in_table or self.follows_a_value)
 
     @cached_property
     def is_late(self) -> bool:
         """Much text has gone by without any such value. Work that is made of them shows one early."""
-        return len(self._earlier) > _EARLY and not self.follows_a_value
+        return len(self._above) > _EARLY and not (self.follows_a_value or self._is_signature)
 
     @cached_property
     def follows_a_value(self) -> bool:
-        return _VALUE.search(self.before, 0, len(self.before) - len(self.sentence)) is not None
+        return _VALUE.search(self._above) is not None
 
     @cached_property
     def follows_a_list(self) -> bool:
@@ -222,7 +243,9 @@ class Setting:
     @cached_property
     def is_code(self) -> bool:
         """The line reads as a command or a setting, though nothing marks it as code."""
-        return _CODE.search(self.sentence.rpartition("\n")[2]) is not None
+        return _CODE.search(self.sentence.rpartition("\n")[2]) is not None and not _SPOKEN_COPULA.search(
+            self.sentence
+        )
 
     @property
     def is_speech(self) -> bool:

@@ -11,7 +11,8 @@ from pratique.detect.personal.search import Candidate, Match, Search
 
 _SHORT_HOLD = 256
 _LONGEST_WORDS = 40
-_LONGEST_LEAD = 40
+_LONGEST_LEAD = 30
+"""How far after an opener a plain word can still begin a value."""
 _MOST_PIECES = 256
 
 

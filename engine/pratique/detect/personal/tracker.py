@@ -8,6 +8,7 @@ from pratique.detect.personal.kind import LOOKBEHIND
 _FENCE_LENGTH = 3
 _LONGEST_NAME = 32
 _ASSIGNED = re.compile(r"(?:\w ?:?= ?|\w\()[\[(]?[\"']\Z")
+_PROSE = re.compile(r"(?:[A-Z][a-z']*[,.]? )(?:[A-Za-z']+[,.:]? )+\(?")
 _OPENS_WITH_VALUE = re.compile(r"(?:```|~~~)\w*\s*\Z")
 
 
@@ -64,8 +65,9 @@ class Tracker:
 
 def _is_in_code(lead: str, *, is_fenced: bool) -> bool:
     """A value that is set off by itself is not code. Nor is plain JSON, since tool calls carry real data."""
-    if is_fenced:
-        return not _OPENS_WITH_VALUE.search(lead[-24:])
     line = lead.rpartition("\n")[2]
+    if is_fenced:
+        # A model can leave a fence open, so a line of prose is taken for what it is.
+        return not (_OPENS_WITH_VALUE.search(lead[-24:]) or _PROSE.fullmatch(line))
     is_ticked = line.replace("```", "").count("`") % 2 == 1
     return not line.endswith("`") if is_ticked else _ASSIGNED.search(line[-8:]) is not None

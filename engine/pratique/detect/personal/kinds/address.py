@@ -42,11 +42,12 @@ _FRENCH_WORDS = """
     place Place cours route Route square
 """
 _FRENCH = _any_of(_FRENCH_WORDS)
-_ENDING = _any_of("""
+_ENDINGS = """
     straße strasse str. weg gasse allee platz damm ufer chaussee straat laan gracht plein kade singel dijk
     dreef gatan vägen gränd gata gaten veien vegen vei vej gade stræde vænget katu tie kuja polku vegur
     braut stræti
-""")
+"""
+_ENDING = _any_of(_ENDINGS)
 _AFTER_NAME_WORDS = """
     Straße Strasse Str. Weg Gasse Allee Platz Damm Ring Straat Laan gata gate väg vei vej Vej Allé utca u.
     út útja tér körút krt. rkp. tee tänav iela ulica cesta Caddesi Cad. Cd. Sokak Sokağı Sok. Sk.
@@ -170,6 +171,7 @@ _FORMS = (
         _read,
         hint=_STREET_FIRST_HINT,
         openers=f"{_BEFORE_NAME_WORDS} {_UNBOUNDED_WORDS}",
+        endings=_ENDINGS,
         after_names=f"{_AFTER_NAME_WORDS} No Nr no nr Nº N° nº n° д",
     ),
     Form(

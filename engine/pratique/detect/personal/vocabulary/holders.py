@@ -14,7 +14,6 @@ WORDS = {
         она он её его клиент* пациент* उसका उसकी उनका उनकी ग्राहक العميل رقمها رقمه هاتفها هاتفه 她 他 彼女
         彼 客户 顾客 患者 그녀 고객 my_ex her_ex his_ex landlord landlady owner roommate flatmate señor
         señora senhor senhora signor signora madame monsieur shopper attendee candidate donor holder
-        recipient
     """,
     "pronoun": """
         she he her his him hers ella elle lui ela ele dela dele seine hij zij она он её его 她 他 彼女 彼
@@ -130,7 +129,7 @@ WORDS = {
     "saint": "st saint san santa santo são sankt port fort lake mount",
     "aside": """
         by_the_way incidentally btw ps p_s unrelated unrelatedly übrigens por_cierto au_fait a_propósito
-        кстати 顺便 someone_else somebody_else fyi on_another_note
+        кстати 顺便 someone_else somebody_else fyi on_another_note one_of_our
     """,
     "past": """
         was were had said read wrote whispered scrawled scribbled typed dialled dialed called found gave

@@ -162,8 +162,8 @@ WORDS = {
     """,
     # A kind's names that have other senses.
     "ambiguous": """
-        email emails e_mail e_mails mail phone phones telephone mobile mobiles cell card cards visa address
-        login log_in sign_in credentials correo carte carta karte tarjeta
+        email emails e_mail e_mails mail phone phones telephone mobile mobiles cell card cards visa
+        address login log_in sign_in credentials correo carte carta karte tarjeta cc
     """,
     "who": "who whose quién qui wer wessen quem chi кто 谁",
     "would": "would could might should can shall sería serait wäre könnte",
