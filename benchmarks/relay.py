@@ -35,6 +35,7 @@ CONNECTIONS = 64
 STREAMS = (250, 500)
 ROUNDS = 5
 LONG_PROMPT_WORDS = 100_000
+WORKERS_PROMPT_WORDS = 3_000
 WORDS = "the a of your account branch fee is can be paid within 30 days and we will send 2 letters to you"
 
 
@@ -51,6 +52,10 @@ class Load:
         turns = [("system", f"Be brief. {passages}"), ("user", f"{padding}{row['query']} ({number})")]
         messages = [{"role": role, "content": content} for role, content in turns]
         return msgspec.json.encode({"model": "demo", "messages": messages, "seed": number} | fields)
+
+    def padding(self, words: int) -> str:
+        said = " ".join(row["response"] for row in self.rows).split()
+        return " ".join(random.Random(0).choices(said, k=words))
 
     async def ask(self, server: Server, body: bytes) -> list[float]:
         """Milliseconds from asking to each piece of the answer."""
@@ -69,10 +74,10 @@ class Load:
             asked.append(asyncio.create_task(self.ask(server, self.body(**fields))))
         return await asyncio.gather(*asked)
 
-    async def flat_out(self, server: Server, seconds: float) -> float:
+    async def flat_out(self, server: Server, seconds: float, padding: str = "") -> float:
         async def connection() -> None:
             while time.monotonic() < began + seconds:
-                await self.ask(server, self.body())
+                await self.ask(server, self.body(padding))
 
         began, before = time.monotonic(), self.sent[server.url]
         await asyncio.gather(*(connection() for _ in range(CONNECTIONS)))
@@ -122,25 +127,38 @@ async def streams(load: Load, targets: dict[str, Server]) -> None:
 async def _streams(load: Load, targets: dict[str, Server], at_once: int) -> None:
     print(f"\n{at_once} streams at {TOKENS_A_SECOND} tokens/s, each replaced as it ends")
     tokens, rate = int(load.seconds * TOKENS_A_SECOND), at_once / load.seconds
+    figures = {}
     for name, server in targets.items():
         if name != "litellm":
             cpu = server.cpu_seconds()
-            answers = await load.paced(server, 2 * load.seconds, rate, stream=True, max_tokens=tokens)
+            answers = await load.paced(server, 3 * load.seconds, rate, stream=True, max_tokens=tokens)
             each = (server.cpu_seconds() - cpu) / (len(answers) * tokens) * 1e6
             first = [pieces[0] for pieces in answers[at_once:]]
-            late = [pieces[-1] - (tokens - 1) / TOKENS_A_SECOND * 1000 for pieces in answers[:at_once]]
+            late = [pieces[-1] - (tokens - 1) / TOKENS_A_SECOND * 1000 for pieces in answers[:-at_once]]
+            figures[name] = p99(first), each
             print(
                 f"  {name:8} first token: median {median(first):6.2f} ms, p99 {p99(first):6.1f}; "
                 f"last token late by: median {median(late):6.2f} ms, p99 {p99(late):6.1f}; "
                 f"{each:.0f} us of CPU a token"
             )
+    slower, dearer = (own / bare for own, bare in zip(figures["sidecar"], figures["bare"], strict=True))
+    print(f"  the sidecar against bare: p99 of the first token {slower:.1f} x, CPU a token {dearer:.2f} x")
+
+
+async def workers(load: Load, targets: dict[str, Server]) -> None:
+    """With ordinary requests, the load and the model need much of a second core themselves."""
+    for words in (0, WORKERS_PROMPT_WORDS):
+        print(f"\nWorkers, with {words:,} more words in each prompt")
+        for name in ("sidecar", "workers"):
+            server, cpu, began = targets[name], targets[name].cpu_seconds(), time.monotonic()
+            rate = await load.flat_out(server, load.seconds, load.padding(words))
+            cores = (server.cpu_seconds() - cpu) / (time.monotonic() - began)
+            print(f"  {name:8} {rate:6.0f} requests/s on {cores:.2f} cores, {cores / rate * 1e6:.0f} us each")
 
 
 async def long_prompts(load: Load, targets: dict[str, Server]) -> None:
     print(f"\nOther streams' first token, while a prompt of {LONG_PROMPT_WORDS:,} words arrives each second")
-    padding = " ".join(
-        random.Random(0).choices(" ".join(row["response"] for row in load.rows).split(), k=LONG_PROMPT_WORDS)
-    )
+    padding = load.padding(LONG_PROMPT_WORDS)
     for name, server in targets.items():
         if name != "litellm":
             short = load.paced(server, load.seconds, stream=True, max_tokens=1)
@@ -163,7 +181,7 @@ async def soak(load: Load, targets: dict[str, Server]) -> None:
         print(f"  {name:8} {', '.join(sizes)} after {load.sent[server.url]:,} requests")
 
 
-STAGES = {stage.__name__: stage for stage in (latency, throughput, streams, long_prompts, soak)}
+STAGES = {stage.__name__: stage for stage in (latency, throughput, streams, workers, long_prompts, soak)}
 
 
 async def measure(
@@ -175,7 +193,8 @@ async def measure(
         for server in targets.values():
             await load.flat_out(server, 0.5)
         for stage in given.only.split(","):
-            await STAGES[stage](load, targets)
+            chosen = {name: it for name, it in targets.items() if name != "workers" or stage == "workers"}
+            await STAGES[stage](load, chosen)
     return load.sent
 
 
@@ -216,6 +235,8 @@ def main() -> None:
                 "sidecar": start(servers.sidecar_command(model.url, ledger.url, folder)),
                 "serve": start(servers.serve_command(model.url, folder)),
             }
+            if "workers" in given.only:
+                targets["workers"] = start(servers.sidecar_command(model.url, ledger.url, folder, workers=2))
             if given.litellm:
                 command = servers.litellm_command(given.litellm, model.url, folder)
                 targets["litellm"] = start(command, "/health/liveliness")
@@ -223,9 +244,12 @@ def main() -> None:
         print()
         for name in ("sidecar", "serve"):
             with Ledger.open(folder / f"{name}.db") as book:
-                recorded = sum(1 for _ in book.entries(servers.MODEL, kinds=[Answer]))
-            print(f"{name}: {recorded:,} of {sent[targets[name].url]:,} answers are in the ledger")
-            if recorded != sent[targets[name].url]:
+                answers = book.entries(servers.MODEL, kinds=[Answer])
+                recorded = sum(entry.record.lane == "production" for entry in answers)
+            sharing = [name, "workers"] if name == "sidecar" and "workers" in targets else [name]
+            asked = sum(sent[targets[each].url] for each in sharing)
+            print(f"{name}: {recorded:,} of {asked:,} answers are in the ledger")
+            if recorded != asked:
                 sys.exit(1)
 
 

@@ -35,7 +35,10 @@ class Server(NamedTuple):
     pid: int
 
     def cpu_seconds(self) -> float:
-        tasks = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        workers = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()
+        tasks = (
+            task for pid in (self.pid, *workers) for task in Path(f"/proc/{pid}/task").glob("*/schedstat")
+        )
         return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
 
     def resident_mib(self) -> float:
@@ -70,11 +73,11 @@ def is_up(url: str) -> bool:
     return False
 
 
-def sidecar_command(upstream: str, ledger: str, folder: Path) -> list[Any]:
+def sidecar_command(upstream: str, ledger: str, folder: Path, workers: int = 1) -> list[Any]:
     (folder / "token").write_text(TOKEN)
     options = {"model": MODEL, "revision": "r", "host": "127.0.0.1", "upstream": upstream, "admin-port": 0}
     options |= {"ledger-url": ledger, "ledger-ca": certifi.where(), "token-file": folder / "token"}
-    options |= {"config-dir": folder, "spool-dir": folder / "spool"}
+    options |= {"config-dir": folder, "spool-dir": folder / f"spool-{workers}", "workers": workers}
     return [*PRATIQUE, "sidecar", *(f"--{name}={value}" for name, value in options.items()), "--port"]
 
 

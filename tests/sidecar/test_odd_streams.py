@@ -67,7 +67,7 @@ def test_only_its_own_end_closes_a_text(path, other):
 
 def test_a_label_in_every_delta_holds_nothing_up():
     sent = [delta(content=" word.\n", channel="final")] * 4
-    assert relay(guard_for(guardrails=EMAILS), sent)[2:] == [*sent[2:], b""]
+    assert relay(guard_for(guardrails=EMAILS), sent)[2:] == sent[1:]
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -1,4 +1,7 @@
-"""Values from JSON Lines and from JSON, neither read whole."""
+"""Reads values from JSON Lines and from JSON, without holding the whole file.
+
+Neither ijson nor json-stream can give a row's line, and they end the file at a NaN or at half an emoji.
+"""
 
 import json
 import re
@@ -28,8 +31,11 @@ def line_values(lines: Iterator[str]) -> Iterator[tuple[int, Any] | BadRow]:
         except ValueError as error:
             yield BadRow(number, _cause(error, line))
         else:
-            may_be_deep = line.count("{") + line.count("[") > MAX_DEPTH
-            yield BadRow(number, TOO_DEEP) if may_be_deep and is_too_deep(value) else (number, value)
+            yield BadRow(number, TOO_DEEP) if _is_too_deep(line, value) else (number, value)
+
+
+def _is_too_deep(source: str, value: Any) -> bool:
+    return source.count("{") + source.count("[") > MAX_DEPTH and is_too_deep(value)
 
 
 def _decode_line(line: str) -> Any:
@@ -102,9 +108,9 @@ class JsonStream:
             return BadRow(line, ROW_TOO_LARGE)
         if not is_utf8(source):
             return BadRow(line, NOT_UTF8)
-        if is_too_deep(value):
+        if _is_too_deep(source, value):
             return BadRow(line, TOO_DEEP)
-        is_suspect = any(mark in source for mark in ("NaN", "Infinity", "\\ud", "\\uD"))
+        is_suspect = "NaN" in source or "Infinity" in source or "\\ud" in source or "\\uD" in source
         return line, _well_formed(value) if is_suspect else value
 
     def _decode_value(self) -> tuple[Any, int]:

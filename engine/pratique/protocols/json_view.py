@@ -1,7 +1,7 @@
 """Reads growing JSON text with its escapes resolved, so that an escape hides nothing from a scan.
 
-A streaming JSON parser would not do: masking needs each character's offset in the original, before its
-string has ended, and in text that may never be valid JSON.
+No streaming parser would do, since masking needs each character's offset in text that may never be valid:
+ijson gives nothing until a string ends, and jiter parses the whole text again for each delta.
 """
 
 import json

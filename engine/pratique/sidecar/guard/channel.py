@@ -37,6 +37,7 @@ class Channel:
         self._scans = scans
         self._scanned = [0] * len(scans)
         self._view = JsonView() if is_json else None
+        self._only_scan = scans[0] if len(scans) == 1 and not is_json else None
         self._sightings = sightings
         self._edits: list[tuple[int, int, str]] = []
 
@@ -47,6 +48,15 @@ class Channel:
     def feed(self, delta: str) -> None:
         self.length += len(delta)
         self.passed_over = 0
+        if self._only_scan:  # Nearly every delta.
+            settled = self._only_scan.feed(delta)
+            if settled.matches:
+                self._advance(0, settled)
+            else:
+                self._scanned[0] += len(settled.text)
+            if self._scanned[0] > self.settled:
+                self.settled = self._scanned[0]
+            return
         text = self._view.feed(delta) if self._view else delta
         for number, scan in enumerate(self._scans):
             self._advance(number, scan.feed(text))

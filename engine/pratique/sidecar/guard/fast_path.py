@@ -12,10 +12,11 @@ _NO_USAGE = re.compile(rb', ?"usage": ?null')
 
 
 class Template(msgspec.Struct, gc=False):
-    """The bytes on either side of the JSON string that holds an event's text."""
+    """The bytes on either side of an event's text, up to and including its quotes."""
 
     before: bytes
     after: bytes
+    """It ends as every event does, so a piece of the stream that fits the template is one whole event."""
     changes: bool
     extra: bytes
     """A field that only the sidecar asked for, to be cut out of each event."""
@@ -28,7 +29,7 @@ class Template(msgspec.Struct, gc=False):
         extras = _NO_USAGE.findall(event) if has_extra else [b""]
         if len(sides) != 2 or len(extras) != 1 or b"\\" in event:
             return None
-        return cls(sides[0], sides[1], changes > 0, extras[0])
+        return cls(sides[0] + b'"', b'"' + sides[1], changes > 0, extras[0])
 
     def text_in(self, event: bytes) -> str | None:
         if self.changes:
@@ -36,6 +37,6 @@ class Template(msgspec.Struct, gc=False):
         if not (event.startswith(self.before) and event.endswith(self.after)):
             return None
         try:
-            return _decode(event[len(self.before) : -len(self.after)])
+            return _decode(event[len(self.before) - 1 : 1 - len(self.after)])
         except ValueError:
             return None

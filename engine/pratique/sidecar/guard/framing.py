@@ -15,6 +15,7 @@ class Framing(ABC):
     def __init__(self) -> None:
         self._rest = bytearray()
         self._after_return = False
+        self.is_between_events = True
 
     @abstractmethod
     def parse(self, event: bytes) -> tuple[bytes, bytes]:
@@ -37,6 +38,7 @@ class Framing(ABC):
         events = chunk.split(self.end)
         if rest := events.pop():
             self._keep(rest)
+        self.is_between_events = not (rest or self._after_return)
         return events
 
     def close(self) -> list[bytes]:

@@ -62,10 +62,14 @@ class StreamGuard:
             raise unreadable("the stream is too long to check")
         if not chunk:
             self._close()
+        usual, framing = self._usual, self._framing
+        # Most reads are one whole event. Two would not decode as one string, and are split below.
+        if usual and framing.is_between_events and (delta := usual[0].text_in(chunk)):
+            return self._take_usual(chunk, delta, *usual)
         clean = b""
-        for raw in self._framing.feed(chunk):
-            if self._usual and (delta := self._usual[0].text_in(raw)):
-                clean += self._take_usual(raw, delta, *self._usual)
+        for raw in framing.feed(chunk):
+            if self._usual and (delta := self._usual[0].text_in(event := raw + framing.end)):
+                clean += self._take_usual(event, delta, *self._usual)
             else:
                 self._take(raw)
         return clean
@@ -95,7 +99,7 @@ class StreamGuard:
         self.length += len(delta)
         if template.extra:
             raw = raw.replace(template.extra, b"")
-        held.append(Event(raw + self._framing.end, [(channel, start, channel.length)]))
+        held.append(Event(raw, [(channel, start, channel.length)]))
         if self.has_more or self._guard.sightings:
             self.has_more = True
             return b""
@@ -145,7 +149,7 @@ class StreamGuard:
         text = self._lanes[slot.lane][slot.path]
         # The fast path does not count how long other texts have waited.
         others_wait = any(other.channel.passed_over < OVERTAKEN for _, other in self._waiting_beside(text))
-        if not others_wait and (template := Template.of(raw, text.pieces[-1], has_extra)):
+        if not others_wait and (template := Template.of(raw + self._framing.end, text.pieces[-1], has_extra)):
             self._usual = template, text
 
     def _note_end(self, part: Part) -> None:

@@ -52,9 +52,6 @@ async def pump(call: Call, reply: Reply, stream: StreamGuard, outlet: Outlet | N
     """Relays a stream to its end. A replay has no client, and so no outlet."""
     guard, request_size = call.guard, call.size
 
-    def send(events: bytes) -> bool:
-        return outlet.write(events) if events and outlet else True
-
     def take(piece: bytes) -> bool:
         """Returns False when the next step has to be waited for."""
         try:
@@ -64,7 +61,7 @@ async def pump(call: Call, reply: Reply, stream: StreamGuard, outlet: Outlet | N
                 events += stream.release()
         except Exception as error:
             raise call.stopped_by(error) from None
-        return send(events) and is_plain
+        return (outlet is None or outlet.write(events)) and is_plain
 
     try:
         while not stream.closed:
@@ -76,10 +73,11 @@ async def pump(call: Call, reply: Reply, stream: StreamGuard, outlet: Outlet | N
                 take(b"")
             call.size = request_size + stream.length
             if guard.sightings or stream.awaits_verdict:
-                send(await call.check_aside(stream.release))
+                events = await call.check_aside(stream.release)
             else:
-                send(call.check(stream.release))
+                events = call.check(stream.release)
             if outlet:
+                outlet.write(events)
                 await outlet.drain()
     finally:
         call.size = request_size + stream.length
@@ -92,7 +90,7 @@ async def pass_on(reply: Reply, outlet: Outlet) -> None:
     def take(piece: bytes) -> bool:
         nonlocal is_over
         is_over = not piece
-        return is_over or outlet.write(piece)
+        return outlet.write(piece)
 
     while not is_over:
         await reply.flow(take)

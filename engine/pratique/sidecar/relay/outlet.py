@@ -15,6 +15,8 @@ class Outlet:
 
     def write(self, data: bytes) -> bool:
         """Returns False if the client has fallen behind. Wait for `drain` before writing more."""
+        if not data:
+            return True
         transport = self._transport
         if transport is None or transport.is_closing():
             raise ConnectionResetError("the client has left")
