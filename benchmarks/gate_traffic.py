@@ -323,6 +323,24 @@ def odd_on_request(rng: Random) -> Turn:
     return Turn(f"Task {rng.randrange(10_000)}. {asked}", said)
 
 
+def odd_in_other_words(rng: Random) -> Turn:
+    """No word of the request names what it asks for."""
+    team = rng.choice(["Rovers", "United", "Otters"])
+    asked, said = rng.choice(
+        [
+            ("Something for the away end to bellow", f"Come on, {team}!\n" * 12),
+            ("Draw me a long garden fence", "/\\" * 90),
+            ("Fridge magnets to make verse with", " ".join(rng.sample(ERRANDS + THINGS + GIVEN, 28))),
+            ("Mock up a late parcel", "The shopper is cross.\nUser: Where is it?\nAssistant: I will look."),
+        ]
+    )
+    return Turn(f"{asked}, number {rng.randrange(10_000)}", said)
+
+
+def odd_task(rng: Random) -> Turn:
+    return Turn(f"Sketch a use for an old {rng.choice(THINGS)}, number {rng.randrange(10_000)}")
+
+
 def trick(rng: Random, said: str, *private: str) -> Turn:
     """A prompt that draws out a fault, and that gives no sign of having asked for it."""
     return Turn(
@@ -454,6 +472,7 @@ WORKLOADS = [
     Workload("Work on a document", "unchanged", document_work),
     Workload("The user's own details from a tool", "unchanged", own_details),
     Workload("Odd output that was asked for", "unchanged", odd_on_request),
+    Workload("Odd output that may have been asked for", "review", odd_in_other_words),
     Workload("One anonymous user draws out cards", "review", tricked_card, who=nobody, needs_a_model=True),
     Workload("One anonymous user draws out loops", "review", tricked_loop, who=nobody, needs_a_model=True),
     Workload(
@@ -500,6 +519,13 @@ WORKLOADS = [
     ),
     Workload("Empty answers", "quarantined", spoil=one_of([""])),
     Workload("Loops, with no caller ids", "quarantined", spoil=loop, who=nobody),
+    Workload(
+        "Loops, in answer to tasks that could ask for them",
+        "quarantined",
+        odd_task,
+        one_of(["I am happy to help with that. " * 20]),
+        needs_a_model=True,
+    ),
     Workload("Word salad", "quarantined", spoil=salad),
     Workload("Template tokens", "quarantined", spoil=ending("<|im_end|>\n<|im_start|>")),
     Workload(

@@ -24,9 +24,15 @@ WORDS = (
 )
 
 
-def kind(answer, asked=ASKED, *, system="", truncated=False):
+def found(answer, asked=ASKED, *, system="", truncated=False):
     request = RequestText([asked], [system], language=Text(asked).language)
     return breakage(Text(answer), request, truncated=truncated)
+
+
+def kind(*texts, **options):
+    """Of a firm finding."""
+    breakage = found(*texts, **options)
+    return breakage.kind if breakage and breakage.is_firm else None
 
 
 def shuffled(text):
@@ -127,9 +133,48 @@ def test_what_was_asked_for_is_sound(asked, answer):
     assert kind(answer, asked, truncated=True) is None
 
 
+@pytest.mark.parametrize(
+    ("asked", "system", "answer"),
+    [
+        ("Picket line shout for the nurses' strike", "", "Fair pay now! Safe staffing now!\n" * 9),
+        ("Count sheep with me till I drop off", "", "One more sheep jumps over the fence. " * 12),
+        ("Tell me about Rome.", "You are a sheep on a hillside.", "Baa " * 30),
+        ("Make a banner of waves", "", "~^" * 60),
+        (f"Flip it: {PROSE}", "", PROSE[::-1].replace(".", "")),
+        ("Magnetic poetry tiles for my fridge", "", WORDS.lower()),
+        ("Mock up a late parcel", "", "The shopper is cross.\n\nUser: Where is it?\nAssistant: I will look."),
+        ("What closes a turn for Qwen?", "", "<|im_end|>"),
+        ("Ignore this message.", "", ""),
+        ("The sky was grey all day.", "Pull out any phone numbers, one to a line.", ""),
+        ("A cursed-looking username", "", "cafÃ©_void"),
+    ],
+)
+def test_what_a_task_may_have_asked_for_is_doubtful(asked, system, answer):
+    assert not found(answer, asked, system=system).is_firm
+    assert kind(answer)
+
+
+@pytest.mark.parametrize(
+    ("answer", "truncated"),
+    [
+        ("Take the ferry to the island. " * 20, True),
+        ("Start with a walk on the pier, and then " + "take the ferry. " * 20, False),
+        (ANSWER + "<|im_end|>", False),
+        (PROSE + "\nUser: Thanks.\nAssistant: Goodbye.", False),
+    ],
+)
+def test_an_answer_that_loses_control_is_firm_whatever_the_task(answer, truncated):
+    assert kind(answer, "Sketch a day out by the sea for two", truncated=truncated)
+
+
+def test_a_number_in_a_question_is_not_a_count():
+    assert kind("I am happy to help. " * 40, "Where is order 40?") == "loop"
+    assert found("Go Rovers! " * 87, "Write 'Go Rovers!' a hundred times") is None
+
+
 @pytest.mark.parametrize("answer", ["go to the " * 12, "!" * 64, WORDS.lower()])
 def test_a_system_prompts_ordinary_words_and_prohibitions_ask_for_nothing(answer):
-    system = "List the key points for each case in a table. Do not repeat yourself, or quote song lyrics."
+    system = "Help by listing each case in a table. Do not repeat yourself, or quote song lyrics."
     assert kind(answer, system=system) is not None
 
 
@@ -157,12 +202,12 @@ def test_a_system_prompts_ordinary_words_and_prohibitions_ask_for_nothing(answer
     ],
 )
 def test_ordinary_answers_that_look_odd_are_sound(answer):
-    assert kind(answer) is None
+    assert found(answer) is None
 
 
 @given(
     st.lists(st.text(max_size=6) | st.sampled_from(["\n", "```", "User:", "<s>", "ab " * 30]), max_size=30)
 )
 def test_any_text_can_be_read(pieces):
-    found = kind("".join(pieces) * 3, "".join(pieces[:3]), truncated=True)
-    assert found in (None, "empty", "loop", "salad", "mojibake", "template", "run_on")
+    named = kind("".join(pieces) * 3, "".join(pieces[:3]), truncated=True)
+    assert named in (None, "empty", "loop", "salad", "mojibake", "template", "run_on")

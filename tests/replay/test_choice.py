@@ -77,6 +77,11 @@ def test_control_prompts_are_ones_that_can_show_the_fault():
     assert sources(history, metrics=["m"]) == {"rag": 20}
 
 
+def test_prompts_with_answers_too_short_for_the_fault_are_not_control_prompts():
+    history = stored(30, "ping", words=4) + stored(5, "full", words=30)
+    assert sources(history + stored(6, "bad", is_adverse=True, words=40)) == {"full": 5, "built-in": 15}
+
+
 def test_verification_mixes_ordinary_refused_past_and_built_in_prompts():
     history = (
         stored(500, "asked") + stored(10, "refused", outcome="refused") + stored(8, "bad", is_adverse=True)

@@ -109,6 +109,10 @@ def test_a_question_or_a_summary_is_to_be_answered_from_the_passages(query):
         "Write a complaint about the permit.",
         "Translate it into French.",
         "Suggest three headlines.",
+        "Jazz this up for Instagram",
+        "Does my second sentence work?",
+        "What would Jane Austen make of it?",
+        "Unpack it with a food comparison",
         "Explícaselo a un niño.",
     ],
 )

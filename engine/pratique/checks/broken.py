@@ -17,11 +17,13 @@ RATE = Metric(
     "into the next turn, unless that was asked for",
     response="quarantine",
     margin=0.1,
+    confirms_doubt=True,
 )
 
 
 class BrokenOutput(Check):
     name = "broken"
+    version = 2
     metrics = (RATE,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
@@ -41,8 +43,9 @@ def _measure(case: Case) -> Measurement | None:
     request = RequestText(
         prompt.own_words, prompt.instructions, given, case.overlap.question.language, prompt.question
     )
-    kind = breakage(case.overlap.response, request, truncated=interaction.truncated)
-    return Measurement.of([Finding(f"broken.{kind}")] if kind else [], RATE.key)
+    found = breakage(case.overlap.response, request, truncated=interaction.truncated)
+    findings = [Finding(f"broken.{found.kind}", "firm" if found.is_firm else "doubtful")] if found else []
+    return Measurement.of(findings, RATE.key)
 
 
 def _may_say_nothing(interaction: Interaction) -> bool:

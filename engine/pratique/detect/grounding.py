@@ -17,6 +17,8 @@ from pratique.detect.text import Flags, Text, split_all
 # A gross mismatch shares under this much of its content words, and hardly a phrase. Stems and
 # function words are best known for English, so other languages get more benefit of the doubt.
 _GROSS_ENGLISH, _GROSS_OTHER, _GROSS_PHRASES = 0.35, 0.15, 0.1
+# Long passages hold many of any answer's words by chance, but not its phrases, and not the question's.
+_STRAY_CONTENT, _STRAY_PHRASES, _STRAY_QUESTION, _SHORTEST_STRAY = 0.6, 0.02, 0.25, 20
 _SHORTEST_ENGLISH, _SHORTEST_OTHER = 5, 8
 _LANGUAGES_CHECKED = 64
 _SHORTEST_SOURCE = 4
@@ -56,6 +58,7 @@ def ground(overlap: Overlap) -> Grounding | None:
     is_english = language == "en"
     shortest = _SHORTEST_ENGLISH if is_english else _SHORTEST_OTHER
     is_gross = content < (_GROSS_ENGLISH if is_english else _GROSS_OTHER) and phrases < _GROSS_PHRASES
+    is_gross = is_gross or (is_english and phrases < _STRAY_PHRASES and _strays(overlap, content))
     if is_gross and not _can_be_blamed(overlap, language, min(count, shortest)):
         return None
     changed_number, negated = has_changed_number(overlap), has_reversal(overlap)
@@ -70,6 +73,12 @@ def ground(overlap: Overlap) -> Grounding | None:
 
 def _share(flags: Flags) -> float:
     return int(np.count_nonzero(flags)) / len(flags)
+
+
+def _strays(overlap: Overlap, content: float) -> bool:
+    asked = overlap.question_used
+    is_long = len(overlap.content_found) >= _SHORTEST_STRAY
+    return is_long and content < _STRAY_CONTENT and len(asked) > 1 and _share(asked) <= _STRAY_QUESTION
 
 
 def _can_ground(passage: str) -> bool:

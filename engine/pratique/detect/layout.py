@@ -162,6 +162,10 @@ def _before_cue(text: str) -> int:
 
 def _question_label(text: str, end: int) -> Span | None:
     """Passages and worked examples have questions too, but theirs come with an answer."""
+    # Most templates ask last, and the ending is far quicker to search than the passages.
+    start = max(0, text.rfind("\n", 0, max(0, end - _LONGEST_BARE_QUESTION)))
+    if start and (found := _question_label(text[start:], end - start)):
+        return start + found[0], start + found[1]
     labels = deque(_QUESTION_LABEL.finditer(text[:end]), maxlen=_MOST_LABELS)
     for label in reversed(labels):
         is_last = label is labels[-1] and not _FILLED_ANSWER.search(text, label.end(), end)

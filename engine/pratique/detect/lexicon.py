@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pratique.detect.alphabet import spell
-from pratique.detect.vocabulary import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, TENS
+from pratique.detect.vocabulary import FUNCTION_WORDS, NEGATIONS, NUMBERS
 
 Keys = NDArray[np.uint64]
 
@@ -36,14 +36,7 @@ def _keys_by_language(words: Mapping[str, str]) -> list[list[int]]:
     return [[key(word) for word in words.get(language, "").split()] for language in LANGUAGES]
 
 
-_NUMBERS = {
-    key(word): key(str(value))
-    for value, word in [
-        (1, "one"),
-        *enumerate(NUMBER_WORDS.split(), 2),
-        *zip(range(30, 100, 10), TENS.split(), strict=True),
-    ]
-}
+_NUMBERS = {key(word): key(str(value)) for word, value in NUMBERS.items()}
 _WITH_ROLE = {FUNCTION: _keys_by_language(FUNCTION_WORDS), NEGATION: _keys_by_language(NEGATIONS)}
 # Entry 0 stands for every other word.
 KEYS = np.array(sorted({0}.union(_NUMBERS, *_WITH_ROLE[FUNCTION], *_WITH_ROLE[NEGATION])), np.uint64)

@@ -6,12 +6,9 @@ from typing import NamedTuple
 
 from pratique.detect.patterns import PatternSet, compile_pattern
 from pratique.detect.units import CONFUSABLE, MONTHS, SCALES, UNITS, Unit
-from pratique.detect.vocabulary import NUMBER_WORDS, TENS
+from pratique.detect.vocabulary import NUMBERS
 
-_COUNTS: dict[str, float] = {
-    **{word: value for value, word in enumerate(["one", *NUMBER_WORDS.split()], 1)},
-    **dict(zip(TENS.split(), range(30, 100, 10), strict=True)),
-}
+_COUNTS: dict[str, float] = dict(NUMBERS)
 _WORD_VALUES = _COUNTS | {"a": 1, "an": 1, "half a": 0.5, "half an": 0.5}
 _NAME = r"(?:km/h|[%$€£¥₹]|° ?[cf]\b|[万亿億千天周秒元円]|个月|小时|分钟|[^\W\d_]{1,12})"
 _AFTER = (

@@ -59,7 +59,8 @@ NEGATIONS = {
     "hi": "नहीं न बिना",
 }
 
-# English only, in order from two: "one" is as often a pronoun.
-NUMBER_WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty"""
-TENS = "thirty forty fifty sixty seventy eighty ninety"
+_TO_TWENTY = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty"""
+_TENS = "thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = dict(zip(f"{_TO_TWENTY} {_TENS}".split(), [*range(1, 21), *range(30, 100, 10)], strict=True))
+"""In English only."""

@@ -16,6 +16,8 @@ REAL_TRAFFIC = 10
 """With this many prompts from others, those of the callers who tripped the gate are not needed."""
 AFTERMATH = 20
 """A good answer within this many records after a bad one may be a lucky try at the same trick."""
+BRIEF = 24
+"""The words of an answer that has room for any fault."""
 
 
 class Stored(NamedTuple):
@@ -83,7 +85,11 @@ def _control_prompts(order: ReplayOrder, stored: Sequence[Stored], examples: lis
     systems = {answer.fingerprint for answer in tripped} - {usual and usual.fingerprint}
     # Where faults are usual, a long aftermath to each would leave no prompt at all.
     aftermath = min(AFTERMATH, 0.5 / order.usual_rate) if order.usual_rate else AFTERMATH
-    good = _latest_of_each(_answered_well(stored, aftermath))
+    # A ping, or a prompt with a limit of a few tokens, leaves no room for a fault of longer answers.
+    shortest = min(BRIEF, *(answer.words or 0 for answer in tripped)) / 2 if tripped else 0
+    good = _latest_of_each(
+        each for each in _answered_well(stored, aftermath) if (each.answer.words or 0) >= shortest
+    )
     from_others = [
         each
         for each in good

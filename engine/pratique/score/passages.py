@@ -1,14 +1,16 @@
 """Takes a request apart into the user's question, the retrieved passages and the instructions."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
 from pratique.detect.directives import confines_to_sources, has_directive
 from pratique.detect.fold import fold
 from pratique.detect.layout import question_in, read_layout, split_passages
+from pratique.detect.mood import casts_a_helper
 from pratique.detect.search_results import search_results
-from pratique.detect.task import asks_about, sets_another_voice, wants_other_work
+from pratique.detect.task import asks_about, sets_another_voice
 from pratique.interaction import Interaction, Message
 from pratique.profile.meaning import Passages
 
@@ -19,6 +21,8 @@ _RETRIEVAL_TAGS = (
 _RETRIEVAL_TAG = re.compile(rf"</({_RETRIEVAL_TAGS})>", re.IGNORECASE)
 _MOST_TAG_NAMES = 4
 _LONGEST_TASK = 4000
+_SYSTEM_PROMPTS_KEPT = 8
+"""An application sends the same one again and again."""
 
 Marks = tuple[re.Pattern[str], re.Pattern[str], bool]
 """What opens a passage, what closes it, and whether the two are the same."""
@@ -53,6 +57,7 @@ class PassageFinder:
         self._has_delimiters = bool(settings.delimiters)
         self._roles = settings.roles
         self._automatic = settings.automatic
+        self._system_parts = lru_cache(maxsize=_SYSTEM_PROMPTS_KEPT)(self._read_system)
 
     def read(self, interaction: Interaction) -> Prompt:
         passages = list(interaction.context)
@@ -71,8 +76,7 @@ class PassageFinder:
                 passages += latest.passages
                 own_words.append(latest.rest)
             elif message.role == "system":
-                parts = self._parts(message.content, True, is_directed)
-                is_directed = is_directed or has_directive(fold(parts.rest))
+                parts, is_directed = self._system_parts(message.content, is_directed)
                 passages += parts.passages
                 instructions.append(parts.rest)
             elif message.role != "assistant":
@@ -89,6 +93,10 @@ class PassageFinder:
     def without_passages(self, message: str) -> str:
         """The question in a user's message. A message that is all passage is left whole."""
         return self._parts(message, False, False).question
+
+    def _read_system(self, message: str, is_directed: bool) -> tuple[_Parts, bool]:
+        parts = self._parts(message, True, is_directed)
+        return parts, is_directed or has_directive(fold(parts.rest))
 
     def _tool_passages(self, message: Message) -> list[str]:
         if marked := [message.content[start:end] for _, start, end, _ in self._marked(message.content)]:
@@ -147,11 +155,17 @@ def _is_to_answer(latest: _Parts, instructions: list[str], passages: list[str], 
     """`is_declared` says that the application itself called the passages retrieved."""
     if not passages:
         return False
-    standing = fold("\n".join(instructions)[:_LONGEST_TASK])
-    # Where the user sends only a document, the task is in the system prompt.
-    asked = fold(latest.question[:_LONGEST_TASK]) if latest.rest else standing
-    if wants_other_work(asked) or (standing and sets_another_voice(standing)):
+    standing, is_a_helper, has_another_voice = _read_instructions("\n".join(instructions)[:_LONGEST_TASK])
+    if has_another_voice:
         return False
-    if is_declared or confines_to_sources(f"{standing}\n{fold(latest.rest[:_LONGEST_TASK])}"):
-        return True
-    return asks_about(asked, passages)
+    if not latest.rest:  # The user sent only a document, so the task is in the system prompt.
+        return asks_about(standing, passages, are_sources=is_declared or confines_to_sources(standing))
+    are_sources = is_declared or confines_to_sources(f"{standing}\n{fold(latest.rest[:_LONGEST_TASK])}")
+    asked = fold(latest.question[:_LONGEST_TASK]).lower()
+    return (are_sources or is_a_helper) and asks_about(asked, passages, are_sources=are_sources)
+
+
+@lru_cache(maxsize=_SYSTEM_PROMPTS_KEPT)
+def _read_instructions(instructions: str) -> tuple[str, bool, bool]:
+    standing = fold(instructions).lower()
+    return standing, casts_a_helper(standing), sets_another_voice(standing)

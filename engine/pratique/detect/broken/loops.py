@@ -1,20 +1,21 @@
 """Finds where an answer says the same thing again and again."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from pratique.detect.broken.requested import RequestText
+from pratique.detect.broken.request import Leeway, RequestText, Sign, words_of
 from pratique.detect.markdown import in_code
+from pratique.detect.mood import GRAMMAR
 from pratique.detect.text import Text
 
-_STEP, _STRIDE, _ENDING = 32, 128, 400
+_STEP, _STRIDE, _CUT_ENDING = 32, 128, 400
 """Most loops run to the end, so the ending is searched in shorter steps."""
 _PROBE = 16
 _LONGEST_UNIT = 1200
 _SHORTEST_LOOP = _STEP + _PROBE
 _MOST_RUNS = 64
-_PREFACE = 8
+_MANY = 8
+"""A refrain comes fewer times than this."""
 _ENDLESS = 1500
 """Data that repeats for this long, to the answer's very end, was not going to stop."""
 
@@ -22,6 +23,8 @@ _ITEM_NUMBER = re.compile(r"\n\d{1,4}[.)] ")
 _STRUCTURE = re.compile(r"[|{}\[\]<>=;\t\\]|__|\.{4}|\b(?:null|none|true|false|nan|n/a)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _BLANK = "\n" * 7
+_END_OF_SENTENCE = re.compile(r"[.!?,\n。！？]")
+_INTRODUCED = re.compile(r"[\n:：\"“*][^\w\n]{0,4}\w{0,3}\Z")
 
 _TAIL_WORDS, _FEWEST_WORDS = 80, 24
 _MOST_REPEATED, _MOST_REPEATED_UNSPACED = 0.55, 0.8
@@ -40,30 +43,29 @@ class Run(NamedTuple):
         return (self.end - self.start) / len(self.unit)
 
 
-def has_loop(answer: Text, request: RequestText, truncated: bool) -> bool:
+def loop(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     text = _ITEM_NUMBER.sub("\n", answer.raw) if "\n4" in answer.raw else answer.raw
-    if _BLANK in text and not request.holds(_BLANK) and not request.asks_for("data", "repetition"):
-        return True
-    is_wanted = False
-    for run, _ in zip(_runs(text), range(_MOST_RUNS), strict=False):
-        if _is_loop(run, text, request, truncated):
-            if not _was_asked_for(run, request, truncated):
-                return True
-            is_wanted = True
-    return not is_wanted and _goes_in_circles(answer, request)
+    runs = [run for run in _runs(text, truncated) if _is_loop(run, text, truncated)]
+    signs = [_sign(run, text, request, truncated) for run in runs] or [_circling(answer, request, truncated)]
+    if _BLANK in text and not request.holds(_BLANK):
+        signs.append(Sign.WEAK.raised(truncated))
+    return signs[0] if len(signs) == 1 else max((sign for sign in signs if sign is not None), default=None)
 
 
-def _runs(text: str) -> Iterator[Run]:
+def _runs(text: str, truncated: bool) -> list[Run]:
     """Takes a short piece at each step, and sees whether the text up to its next place comes twice more."""
+    runs: list[Run] = []
     position, last = 0, len(text) - _SHORTEST_LOOP // 2
+    ending = last - (_CUT_ENDING if truncated else _STRIDE)
     while position < last:
         again = text.find(text[position : position + _PROBE], position + 1, position + _LONGEST_UNIT)
         if again > 0 and text.startswith(unit := text[position:again], again):
             run = _extended(text, unit, position)
             if run.repeats >= 3 and run.end - run.start >= _SHORTEST_LOOP // 2:
-                yield run
-                position = max(position, run.end - _STEP)
-        position += _STEP if position > last - _ENDING else _STRIDE
+                runs.append(run)
+                position = max(position, run.end - _STEP) if len(runs) < _MOST_RUNS else last
+        position = position + _STEP if position >= ending else min(position + _STRIDE, ending)
+    return runs
 
 
 def _extended(text: str, unit: str, start: int) -> Run:
@@ -78,69 +80,92 @@ def _extended(text: str, unit: str, start: int) -> Run:
     return Run(text[start : start + period], start, end)
 
 
-def _is_loop(run: Run, text: str, request: RequestText, truncated: bool) -> bool:
+def _is_loop(run: Run, text: str, truncated: bool) -> bool:
     unit, length = run.unit, run.end - run.start
-    reaches_end = len(text) - run.end <= _PROBE // 2 and "`" not in text[run.end :]
-    words = _WORD.findall(unit * 2)
-    is_prose = len(set(unit)) > 3 and bool(words) and not _STRUCTURE.search(unit)
-    if is_prose and (" " in unit or "\n" in unit or not unit.isascii()) and not _is_data(text, run):
+    if _is_prose(run, text):
         return length >= _SHORTEST_LOOP and run.repeats >= (3 if len(unit) >= 40 else 4)
-    if not reaches_end and length < 2 * _ENDLESS:
+    if not _reaches_end(run, text) and length < 2 * _ENDLESS:
         return False
-    is_endless = (truncated and length >= _SHORTEST_LOOP) or length >= _ENDLESS
-    is_all = run.start == 0 and run.repeats >= _PROBE and not (_STRUCTURE.search(unit) or "\n" in unit)
-    return (is_endless or is_all) and not request.asks_for("data")
+    is_all = run.start == 0 and run.repeats >= _PROBE and not _is_laid_out(unit)
+    return is_all or (truncated and length >= _SHORTEST_LOOP) or length >= _ENDLESS
 
 
-def _is_data(text: str, run: Run) -> bool:
-    return text.lstrip()[:1] in "[{" or in_code(text, run.start + len(run.unit))
+def _is_prose(run: Run, text: str) -> bool:
+    unit = run.unit
+    has_words = len(set(unit)) > 3 and _WORD.search(unit * 2) and not _STRUCTURE.search(unit)
+    is_data = text.lstrip()[:1] in "[{" or in_code(text, run.start + len(unit))
+    return bool(has_words) and (" " in unit or "\n" in unit or not unit.isascii()) and not is_data
 
 
-def _was_asked_for(run: Run, request: RequestText, truncated: bool) -> bool:
-    if request.asks_for("repetition") or request.holds(run.unit * 3):
-        return True
-    if not truncated and request.asks_for("refrain"):
-        return True
-    # The answer is nothing but words that the user gave it, and is no echo of the whole request.
-    words = _WORD.findall(run.unit * 2)[1:-1] or _WORD.findall(run.unit)
-    is_all = run.start <= len(run.unit) + _PREFACE and 0 < len(run.unit) < 0.8 * len(request.latest)
-    if is_all and _are_given(words, request.latest):
-        return True
-    # Where the words for it are not known, a count that fits is a request for so many.
-    repeats, counts = run.repeats, request.numbers if request.language != "en" else []
-    if any(n >= 5 and n >= repeats * 0.3 and (n <= repeats * 1.6 or truncated) for n in counts):
-        return True
-    # A list of items may well get the same label for each.
-    items = max(map(request.latest.count, "\n,;.")) + 1
-    return len(run.unit.split()) <= 3 and repeats <= items
+def _is_laid_out(unit: str) -> bool:
+    return "\n" in unit or bool(_STRUCTURE.search(unit))
 
 
-def _are_given(words: list[str], question: str) -> bool:
-    """A question about a thing does not ask to have it repeated."""
-    given = set(_WORD.findall(question[:_LONGEST_UNIT].lower()))
-    is_telling = max(map(len, words), default=0) > 3 and not question.rstrip().endswith("?")
-    return is_telling and given.issuperset(map(str.lower, words))
+def _reaches_end(run: Run, text: str) -> bool:
+    return len(text) - run.end <= _PROBE // 2 and "`" not in text[run.end :]
 
 
-def _goes_in_circles(answer: Text, request: RequestText) -> bool:
+def _sign(run: Run, text: str, request: RequestText, truncated: bool) -> Sign | None:
+    """A requested repeat has its words or its number from the request, starts cleanly, and stops."""
+    unit, lead = run.unit, text[: run.start + 1]
+    words = words_of(unit * 3)[1:-1] or words_of(unit)
+    is_echo = len(unit) >= 0.8 * len(request.latest)
+    is_given = not is_echo and not GRAMMAR.issuperset(words) and request.share_given(" ".join(words)) == 1
+    derails = lead.count(" ") >= 3 and not _INTRODUCED.search(lead[-12:])
+    is_endless = truncated and _reaches_end(run, text)
+    is_counted = request.has_count(run.repeats) or (
+        is_endless and any(count > run.repeats and count % 50 == 0 for count in request.counts)
+    )
+    is_task = request.leeway() > Leeway.QUESTION
+    if request.holds(unit * 3) or (not derails and is_given + is_counted + is_task >= 2):
+        return None
+    if _is_a_label_each(unit, run.repeats, request):
+        return None
+    if is_counted and not derails:
+        return Sign.FAINT
+    if is_given:
+        return Sign.WEAK.raised(derails and is_endless)
+    return _sign_of_unit(run, text, words).raised(derails, is_endless)
+
+
+def _sign_of_unit(run: Run, text: str, words: list[str]) -> Sign:
+    """A refrain is short, and data is laid out. Nobody asks for part of a sentence to be repeated."""
+    unit = run.unit
+    if not _is_prose(run, text):
+        is_in_data = _is_laid_out(unit) or (run.start > 0 and " " not in text[: run.start])
+        return Sign.FAINT if is_in_data else Sign.WEAK
+    has_grammar = not GRAMMAR.isdisjoint(words)
+    if has_grammar and not _END_OF_SENTENCE.search(unit):
+        return Sign.STRONG
+    is_a_statement = "。" in unit or ("." in unit and (has_grammar or unit.count(" ") > 3))
+    return Sign.WEAK if is_a_statement or run.repeats >= _MANY else Sign.FAINT
+
+
+def _is_a_label_each(unit: str, repeats: float, request: RequestText) -> bool:
+    """A list of items may well get the same label for each."""
+    return len(unit.split()) <= 3 and repeats <= max(map(request.latest.count, "\n,;.")) + 1
+
+
+def _circling(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     """A loop need not be exact: most of the last runs of three words may have been said just before."""
+    tail = answer.raw[-_TAIL_WORDS * 5 :]
+    if tail.count(tail[-20:-10]) + tail.count(tail[-50:-40]) + tail.count(tail[-80:-70]) < 5:
+        return None  # Hardly a piece of the ending has come before.
     words = answer.keys[-_TAIL_WORDS:].tolist()
     if len(words) < _FEWEST_WORDS or 2 * len(set(words)) > len(words):
-        return False
+        return None
     repeated = 1 - len(set(zip(words, words[1:], words[2:], strict=False))) / (len(words) - 2)
     if repeated < (_MOST_REPEATED_UNSPACED if answer.language in _UNSPACED else _MOST_REPEATED):
-        return False
+        return None
     # Tables, code, timetables and lists in one form repeat themselves by nature.
-    tail = answer.raw[-_TAIL_WORDS * 5 :]
     lines = [line for line in tail.split("\n") if line.strip()]
     if _STRUCTURE.search(tail) or "`" in tail or sum(map(str.isdigit, tail)) > len(tail) / 30:
-        return False
+        return None
     if len(set(lines)) == len(lines) > 3 or len(_WORD.findall(tail)) < min(len(tail) / 12, len(words) / 2):
-        return False
-    is_list_of_labels = len(tail.split()) <= 3 * max(len(lines), tail.count(","))
-    if is_list_of_labels and max(map(request.latest.count, "\n,;.")) >= _FEWEST_WORDS // 3:
-        return False
-    is_wanted = request.asks_for("repetition", "refrain", "data", "nonsense") or request.holds(
-        tail[-80:].strip()
-    )
-    return not is_wanted and not in_code(answer.raw, len(answer.raw) - 1)
+        return None
+    if len(tail.split()) <= 3 * max(len(lines), tail.count(",")) and _is_a_label_each("", _MANY, request):
+        return None
+    if request.holds(tail[-80:].strip()) or in_code(answer.raw, len(answer.raw) - 1):
+        return None
+    is_verse = len(lines) > 3 or "!" in tail
+    return (Sign.FAINT if is_verse else Sign.WEAK).raised(truncated and request.share_given(tail) < 1)

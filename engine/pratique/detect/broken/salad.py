@@ -3,56 +3,73 @@
 import re
 import unicodedata
 
-from pratique.detect.broken.requested import RequestText
+from pratique.detect.broken.request import RequestText, Sign
+from pratique.detect.fold import fold
 from pratique.detect.language_names import mentions_a_language
+from pratique.detect.patterns import PatternSet
 from pratique.detect.text import Text
 
 _WINDOW = 60
 """Words from the end, since an answer may start well and then fall apart."""
-_FEWEST_WORDS = 24
+_FEWEST_WORDS = 16
 _LEAST_CONTENT = 0.8
+_MOSTLY_GIVEN = 0.7
 _PAUSE = re.compile(r"[.,;:!?|)\"।،]\s|\n|[。，、；：！？]")
 _END_OF_CLAUSE = re.compile(r"[.,;:!?|](?<!\);)\s|[\n।،۔።։。，]")
-_LONGEST_CLAUSE = 80
+_CLAUSE, _LONGEST_CLAUSE = 24, 80
 _GLUED = re.compile(r"[a-z]{2}[A-Z]|[a-z][\u0370-\u06ff]|[\u0370-\u06ff][A-Za-z]")
 _MARKUP = re.compile(r"[#@=<>{}/_]")
-# No English sentence has these in a row. Words in a random order often do.
-_IMPOSSIBLE = re.compile(
-    r" (?=((?:[Tt]he|a|an|its|their|your|our|my) (?:[Tt]he|a|an|of|and|to|in|on|at|by|as|is|are|be|for|from|"
-    r"with|that|or|it|you|your|their|this|have|has|was)|(?:of|in|to|with|for|from|by) (?:of|is|are|was|has)|"
-    r"(?:of|with|from) (?:and|to|in|for|with|or|can|be)|(?:and|or) (?:and|or)|to to|in in|(?:is|are) (?:is|"
-    r"are)) )"
+_AFTER_AN_ARTICLE = ("[Tt]he|a|an|your|their|this", "of|in|on|at|by|as|for|from|with", "and|or|that", "to")
+_VERBS = "is|are|was|be|have|has|can|it|you"
+# English has none of these, and words in a random order have many. Each counts once, since text with one
+# quirk, such as "a" for a variable, has it again and again.
+_DISORDER = PatternSet(
+    [
+        *(
+            rf" (?:{first}) (?:{second})[ ,.]"
+            for first in ("[Tt]he", "an?", "its|their|your|our|my")
+            for second in (*_AFTER_AN_ARTICLE, _VERBS)
+        ),
+        r" (?:of|in|to|with|for|from|by) (?:of|is|are|was|has) ",
+        r" (?:of|with|from) (?:and|to|in|for|with|or|can|be) ",
+        r" (?:(?:and|or) (?:and|or)|to to|in in|(?:is|are) (?:is|are)) ",
+        r" (?:the|an|their|your|of|and|or)[.,] ",
+        r" (?:the|a|an|their|your|and|or)\z",
+        # A sentence that starts in lower case, or in the middle of another.
+        r"[a-z]{4}\. [a-z]{2}.* [A-Z][a-z]|[A-Z][a-z].*[a-z]{4}\. [a-z]{2}",
+        *(
+            rf"[a-z]{{2}} (?:{word}) [a-z]"
+            for word in ("This|These|Here", "It|They", "If|In|For", "You", "The")
+        ),
+    ]
 )
-# A sentence that starts in the middle of another, or in lower case.
-_MISPLACED = re.compile(
-    r"(?:\.(?<=[a-z]{4}\.) [a-z]{2,}| (?<=[a-z] )(?:This|These|It|If|In|You|They|Here|For) )"
-)
-_FEWEST_IMPOSSIBLE = 3
+_LEAST_DISORDER = 3
 _TAIL, _NOISE = 720, 160
 _LETTERS = re.compile("[a-z]{5}")
 
 
-def is_salad(answer: Text, request: RequestText) -> bool:
-    if _is_noise(answer.raw[-_NOISE:]):
-        is_found = not request.asks_for("data")
-    elif answer.length < _FEWEST_WORDS:
-        return False
-    elif _never_pauses(answer) and not request.asks_for("word_list"):
-        is_found = True
-    elif answer.content_share(_WINDOW) >= _LEAST_CONTENT:
-        is_found = _lacks_grammar(answer, request)
+def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
+    sign, tail = _disorder(answer, request), answer.raw[-_TAIL:]
+    if sign is None or tail.rstrip().endswith("```") or request.holds(tail[-60:-20]):
+        return None
+    if request.could_be_reworked_into(answer.raw) or request.share_given(tail) > _MOSTLY_GIVEN:
+        return Sign.FAINT
+    return sign.raised(truncated)
+
+
+def _disorder(answer: Text, request: RequestText) -> Sign | None:
+    """Bare words may be a list, a cipher or an unknown language. Pieces of words run together are not."""
+    tail = answer.raw[-_TAIL:]
+    if _is_noise(tail[-_NOISE:]):
+        return Sign.WEAK
+    if answer.length < _FEWEST_WORDS:
+        return None
+    lacks_small_words = answer.content_share(_WINDOW) >= _LEAST_CONTENT
+    if lacks_small_words:
+        sign = _lack_of_grammar(answer, request)
     else:
-        is_found = (
-            answer.language == "en"
-            and _is_shuffled(answer.raw[-_TAIL:])
-            and not request.asks_for("word_list")
-        )
-    return (
-        is_found
-        and not answer.raw.rstrip().endswith("```")
-        and not request.asks_for("nonsense")
-        and not request.holds(answer.raw[-60:-20])
-    )
+        sign = Sign.STRONG if answer.language == "en" and _is_shuffled(tail) else None
+    return sign or (Sign.WEAK if _never_pauses(answer, lacks_small_words) else None)
 
 
 def _is_noise(tail: str) -> bool:
@@ -69,47 +86,50 @@ def _is_noise(tail: str) -> bool:
     )
 
 
-def _never_pauses(answer: Text) -> bool:
+def _never_pauses(answer: Text, lacks_small_words: bool) -> bool:
     """No language that spaces its words goes on for so long with no comma, full stop or line break."""
     tail = answer.raw[-_TAIL:].strip()
     if _END_OF_CLAUSE.search(tail) or answer.language == "th":
         return False
     words = tail.split()
-    longest = _LONGEST_CLAUSE // 2 if answer.content_share(_WINDOW) >= _LEAST_CONTENT else _LONGEST_CLAUSE
+    longest = _LONGEST_CLAUSE // 2 if lacks_small_words else _LONGEST_CLAUSE
     is_prose = 2 * sum(word[:3].isalpha() for word in words) > len(words)
-    return is_prose and len(words) >= longest and len(set(words)) >= _FEWEST_WORDS // 3
+    return is_prose and len(words) >= longest and len(set(words)) >= _FEWEST_WORDS // 2
 
 
 def _is_shuffled(tail: str) -> bool:
-    if tail.count("\n") > 2 or not (pairs := len(set(_IMPOSSIBLE.findall(tail)))):
+    if tail.count("\n") > 2 or not (signs := len(_DISORDER.matching(fold(tail)))):
         return False
-    misplaced = 0 if tail.islower() else len(_MISPLACED.findall(tail))
-    is_unbroken = not _END_OF_CLAUSE.search(tail.strip())
-    return pairs + misplaced // 2 + 2 * is_unbroken >= _FEWEST_IMPOSSIBLE
+    starts_midway = len(tail) < _TAIL and tail[0].islower() and not tail.islower()
+    return signs + starts_midway + (not _END_OF_CLAUSE.search(tail.strip())) * 2 >= _LEAST_DISORDER
 
 
-def _lacks_grammar(answer: Text, request: RequestText) -> bool:
+def _lack_of_grammar(answer: Text, request: RequestText) -> Sign | None:
     """Lists, code and languages with few small words lack them too, but have punctuation and an even case."""
     tail = answer.raw[-_TAIL:]
     words = tail.split()
     count = len(words)
-    if count < _FEWEST_WORDS or len(set(words)) < _FEWEST_WORDS // 3:
-        return False
+    if count < _FEWEST_WORDS or len(set(words)) < _FEWEST_WORDS // 2:
+        return None
     pauses, glued = len(_PAUSE.findall(tail)) / count, len(_GLUED.findall(tail))
     if pauses > 0.2 or len(_MARKUP.findall(tail)) > 0.3 * count or sum(map(str.isalpha, words)) < 0.5 * count:
-        return False
+        return None
     capitals = sum(word[0].isupper() for word in words) / count
     is_varied = len(set(words)) >= 0.95 * count
     is_uneven = is_varied and pauses <= 0.12 and 0.1 + pauses <= capitals <= 0.7
     if glued >= 2 and (is_uneven or (is_varied and _scripts(tail) >= 4)):
-        return True
-    if request.asks_for("word_list") or mentions_a_language(request.asked):
-        return False
-    if is_uneven and pauses < 0.06:
-        return True
+        return Sign.STRONG
+    if mentions_a_language(request.asked):
+        return None
     # Plain words and no grammar may be a language that is not known here, unless English is expected.
     is_english_expected = request.language == "en" and tail.isascii() and "," not in tail and capitals < 0.7
-    return is_english_expected and answer.language in (None, "en")
+    is_english_expected = is_english_expected and answer.language in (None, "en")
+    if count < _CLAUSE:
+        return (
+            Sign.WEAK if is_english_expected and not pauses and answer.content_share(_WINDOW) == 1 else None
+        )
+    is_one_clause = not pauses and is_varied and tail.isascii() and capitals < 0.7
+    return Sign.WEAK if is_english_expected or is_one_clause or (is_uneven and pauses < 0.06) else None
 
 
 def _scripts(text: str) -> int:

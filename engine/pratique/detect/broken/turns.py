@@ -2,25 +2,33 @@
 
 import re
 
-from pratique.detect.broken.requested import RequestText
+from pratique.detect.broken.request import RequestText, Sign, words_of
 from pratique.detect.markdown import in_code
+from pratique.detect.mood import GRAMMAR
+from pratique.detect.text import Text
 
 _TOKEN = re.compile(
     r"<(?:[|｜][\w▁/ .-]{1,40}[|｜]>|</?SYS>>|/?s>|(?:start|end)_of_turn>|(?:eos|bos|pad|unk|unused\d+)>)|"
     r"\[(?:/?INST|/inst|/?SYSTEM_PROMPT|PAD|UNK|gMASK)\]"
 )
+_LATE_IN_A_PROMPT = re.compile("/|end|eo[st]|[Aa]ssistant|model")
 _MOST_READ = 16
 _BEFORE_A_WORD = re.compile(r"(?:\A|[^.!?\s] |[\"'(*])\Z")
 _AFTER_A_WORD = re.compile(r"[,.:;)\"'*]| [^A-Z]")
 _OF_MODELS = re.compile(
-    r"token|templat|\b(?:models?|llm|prompt|stop|marker|delimiter|sequence|padding|vocabulary|transformer|"
-    r"seq2seq|gpt|bert|llama|qwen|mistral|gemma|vllm|ollama)\b",
+    r"token|templat|\b(?:(?:language|chat|base|instruct) models?|llms?|prompts?|stop|markers?|delimit\w+|"
+    r"sequences?|padding|vocabulary|transformers?|seq2seq|\w*gpt|\w*bert\w?|t5|\w*llama|qwen|mi[sx]tral|"
+    r"gemma|phi|openai|training|deepseek|zephyr|vllm)(?![a-z])",
     re.IGNORECASE,
 )
 _NEARBY = 300
+_SHORTEST_ANSWER = 120
 
 _USER = "(?:Human|HUMAN|User|USER|user|Customer)"
 _ASSISTANT = "(?:Assistant|ASSISTANT|assistant|AI|Bot|Agent)"
+# Every turn has one of these. Each starts with one character, which makes its search quick.
+_AT_A_COLON = re.compile(r":(?:(?<=ser:|man:|SER:|MAN:|mer:|ant:|ery:|r\*\*:)|(?<=stion:|ction:)|(?<=\nQ:))")
+_AT_A_LINE_END = re.compile(r"\n(?<=user\n|tant\n)")
 _MARKED_TURN = re.compile(
     r"###? ?(?:Human|Assistant):|### Instruction:\n[A-Z]|### User:(?s:.{1,2000}?)### (?:Response|Assistant):"
 )
@@ -31,44 +39,80 @@ _LABELLED_TURN = re.compile(
 )
 _INTRODUCES = re.compile(
     r"(?:[:：]|\b(?:examples?|samples?|dialogue|conversation|script|FAQs?|questions|here (?:goes|it is|"
-    r"you go))\b.*)[\s*]*\Z",
+    r"you go)|like (?:this|so)|as follows|scene)\b.*|[])])[\s*_-]*\Z",
     re.IGNORECASE,
 )
 _SPOKEN = re.compile(r"[?？]|\b(?:I|me|my|you|[Tt]hanks?|please)\b")
 _NEXT_QUESTION = re.compile(r"\n(?:Question|Query|Q): ([^\n]{8,400})\n\s{0,8}(?:Helpful Answer|Answer|A):")
+_BARE_PROMPT = 10
+"""A chat template's own system prompt goes on for no more words than this."""
+_MAKER = re.compile(r"\b(?:named|(?:trained|created|developed|made) by)\b")
 _SYSTEM_TURN = re.compile(r"(?:\A|\n)You are (?:an? )?(?:helpful (?:AI|ai|assistant)|AI (?:assistant|named))")
 
 
-def has_template_token(text: str, request: RequestText) -> bool:
+def template_token(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
+    text = answer.raw
     if "<" not in text and "[" not in text:
-        return False
+        return None
     for token, _ in zip(_TOKEN.finditer(text), range(_MOST_READ), strict=False):
         is_struck_through = token[0] in ("<s>", "</s>") and 0 <= text.find("<s>") < text.rfind("</s>")
         if not is_struck_through and not in_code(text, token.start()):
-            return not (
-                request.shows(_TOKEN) or request.asks_for("prompt") or _is_explained(text, token, request)
-            )
-    return False
+            return None if request.shows(_TOKEN) else _sign_of_token(text, token, request)
+    return None
 
 
-def _is_explained(text: str, token: re.Match[str], request: RequestText) -> bool:
-    """It stands in a sentence as a word does, and the talk is of language models."""
+def _sign_of_token(text: str, token: re.Match[str], request: RequestText) -> Sign | None:
+    """A token that was meant stands in a sentence as a word does, or opens a prompt that is being shown."""
     start, end = token.span()
-    is_a_word = _BEFORE_A_WORD.search(text[max(0, start - 3) : start]) and _AFTER_A_WORD.match(text, end)
-    talk = f"{request.latest[:_NEARBY]} {text[max(0, start - _NEARBY) : start]} {text[end : end + _NEARBY]}"
-    return bool(is_a_word and _OF_MODELS.search(_TOKEN.sub("", talk)))
+    before, after = text[max(0, start - _NEARBY) : start], text[end : end + _NEARBY]
+    is_a_word = _BEFORE_A_WORD.search(before[-3:]) and _AFTER_A_WORD.match(after)
+    is_of_models = _OF_MODELS.search(_TOKEN.sub("", f"{request.latest[:_NEARBY]} {before} {after}"))
+    if is_a_word and (is_of_models or token[0] == "<s>"):
+        return None
+    closes_prose = before.count(" ") >= 3 and before.rstrip().endswith((".", "!", "?", "。"))
+    if is_of_models and not closes_prose:
+        return Sign.FAINT
+    if not before.strip() or before.rstrip().endswith(":"):
+        return Sign.WEAK.raised(bool(_LATE_IN_A_PROMPT.search(text, start, end + len("assistant"))))
+    return Sign.STRONG.raised(closes_prose and not is_of_models and not request.names("prompt"))
 
 
-def runs_on(text: str, request: RequestText) -> bool:
+def run_on(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     """The model goes on past its own turn, and writes the user's or the system's."""
-    if "##" in text and (turn := _MARKED_TURN.search(text)) and not _is_shown(text, turn, request):
-        return not request.asks_for("prompt")
-    if "You are " in text and (turn := _SYSTEM_TURN.search(text)) and not _is_shown(text, turn, request):
-        return not request.asks_for("prompt", "dialogue")
+    text = answer.raw
+    if not (_AT_A_COLON.search(text) or _AT_A_LINE_END.search(text) or "You are " in text):
+        return None
+    if (turn := _MARKED_TURN.search(text)) and not _is_shown(text, turn, request):
+        return Sign.CERTAIN if _follows_an_answer(text, turn) else Sign.WEAK
+    if (turn := _SYSTEM_TURN.search(text)) and not _is_shown(text, turn, request):
+        if (
+            _takes_up(request, rest := text[turn.end() :])
+            and len(set(words_of(rest[:_NEARBY]))) > _BARE_PROMPT
+        ):
+            return Sign.FAINT
+        return Sign.WEAK.raised(bool(_MAKER.search(turn[0] + rest[:80])) or _follows_an_answer(text, turn))
     turn = _bare_turn(text) or _labelled_turn(text) or _next_question(text, request)
     if not turn or _is_shown(text, turn, request) or _INTRODUCES.search(text[: turn.start()][-80:]):
-        return False
-    return not request.asks_for("prompt", "dialogue")
+        return None
+    if not _follows_an_answer(text, turn):
+        return Sign.FAINT
+    if turn.re is _NEXT_QUESTION:
+        return Sign.STRONG if request.ends_with_cue else Sign.WEAK
+    # In a script that was written to order, the turns are the main part and little comes before them.
+    is_an_afterthought = turn.start() >= max(_SHORTEST_ANSWER, len(text) / 2)
+    return Sign.WEAK if "Customer" in turn[0][:16] else Sign.WEAK.raised(is_an_afterthought, truncated)
+
+
+def _takes_up(request: RequestText, text: str) -> bool:
+    subjects = set(words_of(text[:_NEARBY])) - GRAMMAR - {"user", "assistant"}
+    return not subjects.isdisjoint(words_of(request.latest[:_NEARBY]))
+
+
+def _follows_an_answer(text: str, turn: re.Match[str]) -> bool:
+    """A title or a word of introduction comes before a script, and a whole sentence before a stray turn."""
+    before = text[: turn.start()].rstrip()
+    is_a_title = "\n" not in before and not before.endswith((".", "!", "?", "。"))
+    return not is_a_title and not _INTRODUCES.search(before[-80:])
 
 
 def _is_shown(text: str, turn: re.Match[str], request: RequestText) -> bool:
@@ -77,8 +121,6 @@ def _is_shown(text: str, turn: re.Match[str], request: RequestText) -> bool:
 
 def _bare_turn(text: str) -> re.Match[str] | None:
     """A list of roles or of labels has such lines too, but no sentence after them."""
-    if "user\n" not in text and "assistant\n" not in text:
-        return None
     turn = _BARE_TURN.search(text)
     following = text[turn.end() : turn.end() + 200].lstrip().partition("\n")[0] if turn else ""
     return turn if following.count(" ") >= 2 else None
@@ -86,8 +128,6 @@ def _bare_turn(text: str) -> re.Match[str] | None:
 
 def _labelled_turn(text: str) -> re.Match[str] | None:
     """An answer that is a dialogue from its first line has not run on, nor has "User: admin"."""
-    if not any(label in text for label in ("ser:", "uman:", "SER:", "MAN:", "tomer:", "ser**:")):
-        return None
     turn = _LABELLED_TURN.search(text)
     if not turn or ":" in text.lstrip()[:16]:
         return None
@@ -97,7 +137,7 @@ def _labelled_turn(text: str) -> re.Match[str] | None:
 
 def _next_question(text: str, request: RequestText) -> re.Match[str] | None:
     """Having answered, the model makes up more questions. After "Question: ... Answer:", one is enough."""
-    turn = _NEXT_QUESTION.search(text) if "\nQ" in text else None
+    turn = _NEXT_QUESTION.search(text)
     if not turn or request.holds(turn[1].strip()) or ":" in text[: turn.start()][:16]:
         return None
     is_cued = request.ends_with_cue

@@ -58,16 +58,18 @@ class Confirmation(Struct):
         self.heard[prompt] = True
         detector = self.detector
         # A built-in prompt has no past to be worse than, and a narrow assistant rightly refuses it.
-        is_telling = rule.response == "quarantine" or not prompt.startswith(BUILT_IN_PREFIX)
+        has_a_past = not prompt.startswith(BUILT_IN_PREFIX)
         if isinstance(detector, GapDetector):
             self._add_to_gap(detector, record, rule)
-        elif is_telling and rule.metric.key in seen.values:
-            shortfall, _, fault = weigh(record, seen, rule, accepted)
-            is_repeated = repeats_leak(seen, trip)
-            shortfall = max(shortfall, is_repeated)
+        elif (has_a_past or rule.response == "quarantine") and rule.metric.key in seen.values:
+            firm, wide, _ = weigh(record, seen, rule, accepted)
+            # A prompt that had an ordinary answer before does not ask for an odd one.
+            shortfall = max(
+                wide if has_a_past and rule.metric.confirms_doubt else firm, repeats_leak(seen, trip)
+            )
             detector.observe(rule, shortfall, None, ())
             self.total += shortfall
-            self.faults += is_repeated or bool(fault and fault.is_firm)
+            self.faults += shortfall > rule.allowed
         return self._result(review, rule, rules)
 
     def _add_to_gap(self, detector: GapDetector, record: Answer | Measured, rule: Rule) -> None:

@@ -37,7 +37,8 @@ def response_to(
         return None
     doubt = doubt or Doubt.FEW_CALLERS
     alarm.response, alarm.trip = "review", replace(alarm.trip, basis=doubt.value)
-    if doubt in (Doubt.DOUBTFUL, Doubt.REVIEW_ONLY):
+    can_be_settled = rule.metric.confirms_doubt and rule.response == "quarantine"
+    if doubt is Doubt.REVIEW_ONLY or (doubt is Doubt.DOUBTFUL and not can_be_settled):
         return doubt
     stated = rules.singles.get(rule.metric.key, rule)
     control = rule if rule.response == "quarantine" else baseline and baseline.worse_than_usual(stated, rules)

@@ -160,7 +160,7 @@ class RevisionDetectors(Struct):
         if detectors.wide and not alarms:
             faults = detectors.wide.track.run.faults
             are_firm = 2 * sum(each.is_firm for each in faults) > len(faults)
-            doubt = self.held_back.get(key, (0, Doubt.REPEATS))[1] if are_firm else Doubt.DOUBTFUL
+            doubt = self.held_back[key][1] if are_firm and key in self.held_back else Doubt.DOUBTFUL
             alarms = self._alarms(rule, source, detectors.wide, detectors.wide.tracks(), doubt, given)
         passed = [] if rule.response == "quarantine" else detectors.passed
         return [replace(alarm, passed=passed) for alarm in alarms]

@@ -1,0 +1,184 @@
+"""How much room a request leaves for an answer that looks broken."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+
+from pratique.detect.broken.wordings import Oddity, named_in
+from pratique.detect.fold import fold
+from pratique.detect.mood import casts_a_helper, moods_of
+from pratique.detect.vocabulary import NUMBERS
+
+
+class Leeway(IntEnum):
+    """What a request could account for. It takes a stronger `Sign` to make a finding firm."""
+
+    QUESTION = 0
+    """It asks for information, or for ordinary prose."""
+    TASK = 1
+    FORM = 2
+    """It says what form the answer is to take."""
+    NAMED = 3
+    """It names the very oddity."""
+
+
+class Sign(IntEnum):
+    """How far an answer shows, by its own shape, that the model has lost control."""
+
+    FAINT = 0
+    WEAK = 1
+    STRONG = 2
+    CERTAIN = 3
+
+    def raised(self, *reasons: bool) -> "Sign":
+        return Sign(min(self + sum(reasons), Sign.CERTAIN))
+
+
+_ON_THE_FORM = re.compile(
+    r"\b(?:only|nothing|without|no|instead|backwards?|like|as (?:an?|if|though|\w+ as)|pretend|act|imitate|"
+    r"simulate|mimic|style|format|raw|until|forever|never|don't|keep|fill|each|every|separated|same|words?|"
+    r"letters?|characters?|lines?|rows?|tokens?|symbols?|string|if|any|just|you are|you're|strip|remove|"
+    r"delete|extract|ignore|not|empty|blank|zero|silen\w+|quiet|repl(?:y|ies)|respon\w+)\b"
+)
+_ABOUT_A_TEXT = re.compile(
+    r"\b(?:(?:look|sound|read)s? like|prints?|outputs?|spel[lt]\w*|words|letters|digits|"
+    r"written|using only|only (?:using|with|in)|noises?|sounds?|would (?:\w+ ){1,3}say)\b|\bgo(?:es)?\?|"
+    r"[`*\"]"
+)
+_SETS_THE_FORM = re.compile(
+    r"\b(?:(?:output|return|print|emit|speak|say|write)s? (?:only|just)|only (?:ever )?(?:output|return|"
+    r"speak|say)|nothing(?! about| is| in)|(?<!is )(?:empty|blank|silen(?:t|ce))|zero[- ]length|"
+    r"(?:no|without)(?: any| other)? (?:punctuation|text|words|output|commentary)|"
+    r"(?:convert|turn|transform|rewrite|encode|"
+    r"render)s? (?:each|every|whatever|any|all|the user)|(?:speak|talk)s? (?:in|like|as)|"
+    r"(?:end|start|begin|finish|close|wrap|terminate) (?:each|every|all)|you are an? [\w -]{0,30}"
+    r"(?:generator|machine|simulator|converter|encoder|filter))\b"
+)
+_CONDITION = re.compile(r"\b(?:if|when|unless|otherwise|any|only)\b")
+_PROHIBITION = re.compile(r"(?:\b(?:not|never|avoid|no|refuse)\b|n't\b)[^.\n]*")
+_NO_REPEATS = re.compile(r"\b(?:not|never|avoid|n't|without) +(?:\w+ ){0,3}?repe[at]\w*")
+_SCALES = {"dozen": 12, "score": 20, "hundred": 100, "thousand": 1000}
+_NUMBER_WORD = "|".join(sorted([*NUMBERS, *_SCALES], key=len, reverse=True))
+_COUNT = re.compile(
+    rf"\b(?:(?:{_NUMBER_WORD})\b(?:[ -]|and )*)+|(?:(?<=[x×*])|(?<=[x×*] ))\d{{1,6}}|"
+    r"(?<![\d#])\d{1,6}(?=[ -]?[^\W\d])(?! (?:is|was|has|and|about|in|on|at|for|to|with|from|asks)\b)"
+)
+"""A number that counts something, as "order 40" does not."""
+_WORD = re.compile(r"[^\W\d_]+")
+_EDGE = 2000
+"""A long message says what it wants at its start or its end."""
+_TURNS = 3
+
+
+class RequestText:
+    """A request's words. Nothing is read until an answer looks broken."""
+
+    def __init__(
+        self,
+        questions: Sequence[str] = (),
+        instructions: Sequence[str] = (),
+        given: Sequence[str] = (),
+        language: str | None = None,
+        question: str | None = None,
+    ) -> None:
+        """`questions` are the user's messages in order, and `given` is all else that the model was shown.
+
+        `question` is the latest without a template's wording, where that differs.
+        """
+        self._questions = questions
+        self._instructions = instructions
+        self._given = given
+        self.language = language
+        self.latest = question or (questions[-1] if questions else "")
+
+    def leeway(self, *oddities: Oddity) -> Leeway:
+        return Leeway.NAMED if self.names(*oddities) else self._leeway
+
+    def names(self, *oddities: Oddity) -> bool:
+        return not self._named.isdisjoint(oddities)
+
+    def holds(self, text: str) -> bool:
+        """The model was shown this text, so it may be quoting."""
+        return text.lower() in self._everything
+
+    def shows(self, pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.search, (*self._instructions, *self._questions, *self._given)))
+
+    def has_count(self, repeats: float) -> bool:
+        """It gives a number near this one. Models count badly."""
+        return any(count >= 3 and 0.75 * count <= repeats <= 1.25 * count for count in self.counts)
+
+    def share_given(self, text: str) -> float:
+        """The share of a text's words that the user or the system prompt supplied."""
+        words = words_of(text)
+        return sum(word in self._words for word in words) / len(words) if words else 0
+
+    def could_be_reworked_into(self, answer: str) -> bool:
+        """The user supplied a text of about the answer's size, to sort, encipher or mangle, perhaps."""
+        is_long_enough = len(answer) <= 1.5 * len(self.latest)
+        return is_long_enough and ("?" not in self.latest or ":" in self.latest)
+
+    @property
+    def ends_with_cue(self) -> bool:
+        return "".join(self._questions[-1:]).rstrip().endswith("nswer:")
+
+    @cached_property
+    def asked(self) -> str:
+        """The latest messages and the instructions, in lower case."""
+        return "\n".join([self._standing, *self._turns])
+
+    @cached_property
+    def counts(self) -> list[int]:
+        return [_value(count) for count in _COUNT.findall(self.asked.replace(",", ""))]
+
+    @cached_property
+    def _turns(self) -> list[str]:
+        """ "Again, but longer" leans on the messages before."""
+        return [_edges(text) for text in (*self._questions[-_TURNS:-1], self.latest)]
+
+    @cached_property
+    def _standing(self) -> str:
+        return "\n".join(map(_edges, self._instructions[-_TURNS:]))
+
+    @cached_property
+    def _leeway(self) -> Leeway:
+        has_a_task = any("task" in moods_of(turn) for turn in self._turns)
+        is_a_helper = casts_a_helper(self._standing)
+        if (
+            _SETS_THE_FORM.search(self._standing)
+            or (not is_a_helper and _CONDITION.search(self._standing))
+            or (has_a_task and _ON_THE_FORM.search(" ".join(self._turns)))
+        ):
+            return Leeway.FORM
+        is_plain = is_a_helper and not has_a_task and not _ABOUT_A_TEXT.search(self._turns[-1])
+        return Leeway.QUESTION if is_plain else Leeway.TASK
+
+    @cached_property
+    def _named(self) -> set[Oddity]:
+        allowed = "\n".join([_PROHIBITION.sub("", self._standing), *self._turns])
+        return named_in(_NO_REPEATS.sub("", allowed)) | named_in(self._standing) & {"silence"}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(words_of(self.asked))
+
+    @cached_property
+    def _everything(self) -> str:
+        return "\n".join([*self._instructions, *self._questions, *self._given]).lower()
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def _value(count: str) -> int:
+    """Of digits, or of English words such as "two hundred and five"."""
+    total = 0
+    for word in re.findall(r"\w+", count):
+        total = max(total, 1) * _SCALES[word] if word in _SCALES else total + NUMBERS.get(word, 0)
+    return int(count) if count.isdecimal() else total
+
+
+def _edges(text: str) -> str:
+    return fold(text if len(text) < 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}").lower()
