@@ -261,7 +261,7 @@ def main() -> None:
                 show_sizes(folder / "ledger.db")
                 if options.data:
                     rows = options.data / "traffic.jsonl"
-                    show_sidecar_sizes(folder / "sidecars.db", rows, min(options.records, 40_000))
+                    show_sidecar_sizes(folder / "sidecars.db", rows, min(options.records, 100_000))
             else:
                 with postgres(folder / "postgres", fsync="on") as new_database:
                     measure(new_database(), folder, options.records)

@@ -1,11 +1,13 @@
 import asyncio
+from threading import Event
 from unittest.mock import Mock
 
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from pratique.ledger.service import tickets
+from pratique.ledger.fold_cache import CachedFold
+from pratique.ledger.service import background, tickets
 from pratique.ledger.service.access import Grant, shared_secret
 from pratique.ledger.service.client import LedgerClient, LedgerRefused, LedgerUnavailable
 from pratique.ledger.service.messages import Batch
@@ -40,6 +42,30 @@ async def connect(ledger):
 
 def batch(records, stream="pod"):
     return Batch(stream=stream, number=1, records=records)
+
+
+async def test_a_chain_that_takes_long_to_read_holds_up_no_other(ledger, reopen, monkeypatch):
+    for model in (MODEL, "bank/other"):
+        begin(ledger, model, revision=model)
+    ledger.append(MODEL, answers(10))
+    restarted, may_end, catch_up = reopen(), Event(), CachedFold.catch_up
+
+    def slowly(cached, connection, head):
+        assert head.model != MODEL or may_end.wait(60)
+        catch_up(cached, connection, head)
+
+    monkeypatch.setattr(CachedFold, "catch_up", slowly)
+    monkeypatch.setattr(background, "LONG_CHAIN", 10)
+    async with (
+        TestServer(make_app(restarted, shared_secret("token"))) as server,
+        LedgerClient(str(server.make_url("")), lambda: "token") as client,
+    ):
+        waiting = asyncio.create_task(client.standing(MODEL))
+        await eventually(lambda: server.app[RUNNER]._loads)
+        await client.ship("bank/other", batch(answers(12, revision="bank/other", **leak())))
+        assert ((await client.standing("bank/other")).phase, waiting.done()) == ("Quarantined", False)
+        may_end.set()
+        assert (await waiting).phase == "Active"
 
 
 async def test_each_token_can_do_its_own_job_and_nothing_else(connect):

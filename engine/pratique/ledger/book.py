@@ -25,7 +25,7 @@ from pratique.ledger.storage import database, rows, texts
 from pratique.ledger.storage.rows import Head
 from pratique.ledger.storage.space import Space
 from pratique.ledger.storage.volume import Volume
-from pratique.records import AuditResult, Decision, Entry, KeyReplaced, Record, Tick
+from pratique.records import AuditResult, Decision, Entry, KeyReplaced, Record, RevisionSet, Tick
 from pratique.records.answers import Exchange
 
 if TYPE_CHECKING:
@@ -159,6 +159,12 @@ class Ledger:
         """Lets the gate know the time, if something is due to expire."""
         if self.fold(model).is_due(now):
             self.append(model, [Tick()], at=now)
+
+    def may_be_due(self, positions: Mapping[str, Position], now: float) -> list[str]:
+        """The models for which `tick` may do something. An idle fleet then costs no query."""
+        with self._lock:
+            folds = ((model, self._folds.get(model), at.seq) for model, at in positions.items())
+            return [model for model, it, seq in folds if it and (it.walk.seq < seq or it.fold.is_due(now))]
 
     def ingest(self, model: str, batch: Batch) -> list[Entry]:
         """A batch that the volume has no room for is still counted by the gate."""
@@ -395,11 +401,20 @@ class Ledger:
             public_key=self.public_key,
         )
 
+    def _has_named_any(self, model: str, barred: list[str]) -> bool:
+        """It spares folding a chain that cannot be affected. An adapter's bar holds its revision's name."""
+        asked = (entry.record for entry in self.entries(model, [RevisionSet]))
+        return any(each.revision in bar for each in asked if isinstance(each, RevisionSet) for bar in barred)
+
     def _hold_copies(self, of: Head) -> None:
         """A chain that takes up the revision meanwhile is held by its own next request."""
         with database.transaction(self.engine) as connection:
             barred = barred_revisions.barred(connection, of.scope)
             others = [head for head in rows.heads(connection) if head.scope == of.scope and head.id != of.id]
+        others = [
+            each for each in others if self.is_loaded(each.model) or self._has_named_any(each.model, barred)
+        ]
+        with database.transaction(self.engine) as connection:
             copies = [
                 head
                 for head in others

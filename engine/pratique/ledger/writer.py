@@ -3,6 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Mapping
+from itertools import compress
 from operator import attrgetter
 
 import msgspec
@@ -217,9 +218,8 @@ class Writer:
         stored.text = self._keep(exchange)
         if answer.measurements and any(map(_findings, answer.measurements)):
             stored.measurements = [self._with_keyed_digests(each) for each in answer.measurements]
-        for name, value in zip(_FIGURES, _figures(answer), strict=True) if isinstance(answer, Answer) else ():
-            if value:
-                setattr(stored, name, float(f"{value:.7g}"))
+        for name in compress(_FIGURES, _figures(answer)) if isinstance(answer, Answer) else ():
+            setattr(stored, name, float(f"{getattr(answer, name):.7g}"))
         return stored
 
     def _with_keyed_digests(self, measurement: Measurement) -> Measurement:

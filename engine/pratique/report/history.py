@@ -1,5 +1,6 @@
 """The readings that the ledger noted as it went. A report's cost does not grow with the traffic."""
 
+import time
 from collections.abc import Collection
 
 from msgspec.structs import astuple
@@ -42,6 +43,12 @@ def totals_between(ledger: Ledger, model: str, after: int, through: int) -> Tota
 
 
 def _totals_through(ledger: Ledger, model: str, seq: int) -> Totals:
+    if (
+        seq
+        and ledger.fold(model).profile
+        and (current := ledger.current_reading(model, time.time())).seq == seq
+    ):
+        return current.totals
     reading = latest(ledger, model, seq)
     totals = reading.totals if reading else Totals()
     for entry in ledger.entries(model, [Answer], after=reading.seq if reading else 0, through=seq):

@@ -1,6 +1,7 @@
 """Runs a ledger inside an event loop: its one writing thread, its watchers and its chores."""
 
 import asyncio
+import gc
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
@@ -25,6 +26,7 @@ POLL_SECONDS = 0.1
 TICK_SECONDS = 5
 DELIVERY_SECONDS = 0.5
 MINUTE = 60
+YOUNG_OBJECTS = 50_000
 LONG_CHAIN = 100_000
 WATCH = "watching for changes"
 
@@ -61,6 +63,8 @@ class LedgerRunner:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        # A batch is thousands of objects that go at once. Collecting among them took a sixth of the CPU.
+        gc.set_threshold(max(gc.get_threshold()[0], YOUNG_OBJECTS))
         async with AsyncExitStack() as stack:
             stack.enter_context(self._thread)
             if self.peers:
@@ -167,7 +171,8 @@ class LedgerRunner:
 
     async def _tick(self) -> None:
         models = self.own_models
-        for model in filter(self.is_loaded, models):
+        loaded = {model: self.positions[model] for model in models if self.is_loaded(model)}
+        for model in await self.call(self.ledger.may_be_due, loaded, time.time()):
             with suppress(PratiqueError):  # Requests meet the same fault, and report it.
                 await self.call(self.ledger.tick, model, time.time())
         if self.notifier:

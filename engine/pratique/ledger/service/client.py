@@ -135,7 +135,7 @@ class LedgerClient:
             ) as response:
                 reply = await response.read()
         except (aiohttp.ClientError, OSError) as error:
-            raise LedgerUnavailable(f"the ledger cannot be reached: {error or 'timed out'}") from error
+            raise LedgerUnavailable(f"the ledger cannot be reached: {str(error) or 'timed out'}") from error
         if response.status == WRONG_KEY:
             raise LedgerKeyLost(reply.decode(errors="replace"))
         if response.status != 200:

@@ -7,6 +7,7 @@ The index keeps three bytes of a hash of each. It can therefore be wrong only by
 import re
 from collections.abc import Container, Iterable, Sequence, Set
 from functools import lru_cache
+from itertools import compress
 from struct import unpack
 from typing import NamedTuple
 from zlib import crc32
@@ -136,13 +137,13 @@ class Index(Struct, array_like=True, gc=False):
         self.subjects += b"".join(subjects)
         self.others += b"".join(sorted(others))
 
-    def subject_of(self, line: int) -> bytes:
-        return self.subjects[line * KEY_BYTES : (line + 1) * KEY_BYTES]
+    def subjects_of(self, lines: list[int]) -> list[bytes]:
+        subjects, size = self.subjects, KEY_BYTES
+        return [subjects[line * size : line * size + size] for line in lines]
 
     def about(self, lines: list[int], keys: Container[bytes]) -> list[int]:
         """Those of the lines whose subjects have one of the keys."""
-        subjects, size = self.subjects, KEY_BYTES
-        return [line for line in lines if subjects[line * size : line * size + size] in keys]
+        return [*compress(lines, map(keys.__contains__, self.subjects_of(lines)))]
 
 
 class Filter(dict[bytes, bool]):
@@ -155,6 +156,9 @@ class Filter(dict[bytes, bool]):
     def __missing__(self, keys: bytes) -> bool:
         is_taken = self[keys] = not any(group.isdisjoint(_split(keys)) for group in self._groups)
         return is_taken
+
+    def may_take(self, index: Index) -> bool:
+        return len(index.label_sets) >= _ANY or any(map(self.__getitem__, index.label_sets))
 
     def lines(self, index: Index, start: int, stop: int) -> list[int]:
         """The lines in that range that may have the labels, last first."""

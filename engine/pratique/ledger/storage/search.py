@@ -63,11 +63,11 @@ class _Run(NamedTuple):
         return facts_of(self.source.read(line).record)
 
 
-class _Mentions(dict[bytes, list[tuple[_Run, int]]]):
+class _Mentions(dict[bytes, tuple[tuple[_Run, int], ...]]):
     """The records with certain labels that a search has passed on its way back, by their subjects' keys."""
 
     def __init__(self, labels: Set[str]) -> None:
-        self.filter = Filter([labels])
+        self._filter = Filter([labels])
         self._tidied_at = float("inf")
 
     def note(self, run: _Run) -> None:
@@ -75,13 +75,13 @@ class _Mentions(dict[bytes, list[tuple[_Run, int]]]):
             self._tidied_at = run.first
             for key in [key for key, places in self.items() if places[-1][0].first > run.last + REACH]:
                 del self[key]
-        subject_of = run.source.index.subject_of
-        for line in run.lines(self.filter):
-            self.setdefault(subject_of(line), []).append((run, line))
+        lines, get = run.lines(self._filter), self.get
+        for line, key in zip(lines, run.source.index.subjects_of(lines), strict=True):
+            self[key] = (*get(key, ()), (run, line))
 
     def has(self, subject: str) -> bool:
         mentions = (run.facts(line) for run, line in self.get(id_key(subject), ()))
-        return any(each.subject == subject and each.has(self.filter.wanted) for each in mentions)
+        return any(each.subject == subject and each.has(self._filter.wanted) for each in mentions)
 
 
 class Search:
@@ -154,7 +154,7 @@ class Search:
             bound = first if is_free else max(first, floor)
             for run in self._runs(bound, last, keys if is_free else ()):
                 yield run
-                if run.lines(later):
+                if later.may_take(run.source.index):
                     floor = run.first - REACH
                     if is_free:
                         bound = run.first

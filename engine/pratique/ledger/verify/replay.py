@@ -11,7 +11,7 @@ from pratique.gate.lifecycle import SIGNED
 from pratique.gate.release.fold import ModelFold
 from pratique.ledger import gate_state
 from pratique.ledger.chain import TRAFFIC
-from pratique.records import Decision, Entry, GateState
+from pratique.records import Answer, Decision, Entry, GateState
 
 
 class Replay:
@@ -33,6 +33,13 @@ class Replay:
     def take(self, entry: Entry) -> str | None:
         """Returns what is wrong at this record, if anything."""
         record = entry.record
+        if (
+            type(record) is Answer and not self._proposed
+        ):  # Nearly every record, and there is nothing to compare.
+            if self._complete and self._fold.is_current:
+                self.span = (self.span[0] if self.span else entry.seq, entry.seq)
+            self._proposed = self._fold.step(entry)
+            return None
         if isinstance(record, GateState):
             self._resume(record)
         elif (
