@@ -46,6 +46,9 @@ async def reconcile_model(context: Context, namespace: str, name: str) -> float 
     outcome = await _ask_gate(context, observed, names.ledger_name(namespace, name))
     if outcome.answer:
         outcome = outcome._replace(refusal=await _act(context, observed, outcome.answer))
+        if not (observed.config_map or outcome.refusal or "conditions" in status):
+            # Its new objects bring another reconcile at once, which would only replace a status written now.
+            return RETRY_SECONDS
     is_current = await _report(context, observed, model_status(observed, outcome))
     if outcome.gate:
         await _report_approvals(context, observed.approvals, outcome.gate.standing, "Waiting for the ledger.")

@@ -29,13 +29,18 @@ def definition(resource: Resource) -> Object:
     spec: Object = structural_schema(resource.spec) | {"description": "What is wanted."}
     for name in resource.stored_defaults:
         spec["properties"][name]["default"] = resource.spec.model_fields[name].default
+    status = structural_schema(resource.status, explain_defaults=False) | {
+        "description": "What was observed.",
+        "default": {"observedGeneration": -1},
+        # The operator replaces it whole, so the API server need not track who owns each field.
+        "x-kubernetes-map-type": "atomic",
+    }
     root: Object = {
         "type": "object",
         "description": resource.description,
         "properties": {
             "spec": spec,
-            "status": structural_schema(resource.status, explain_defaults=False)
-            | {"description": "What was observed.", "default": {"observedGeneration": -1}},
+            "status": status,
         },
     }
     if "required" in spec:

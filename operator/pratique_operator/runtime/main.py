@@ -1,5 +1,6 @@
 """The operator's process: it waits for the Lease, and ends if it loses it."""
 
+import gc
 import logging
 from functools import partial
 from pathlib import Path
@@ -60,6 +61,9 @@ async def run_operator(
             tasks,
         ):
             LEADER.set(1)
+            # Parsing a watch's events would otherwise set off collections that walk every module.
+            gc.freeze()
+            gc.set_threshold(10_000)
             tasks.every("keeping the ledger's Secrets", CHECK_SECONDS, SecretCopies(cluster, namespace).check)
             if trusted:
                 tasks.every("trusting the webhook", CHECK_SECONDS, partial(keep_trusted, cluster, trusted))

@@ -864,3 +864,4 @@ spec:
             description: What was observed.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic

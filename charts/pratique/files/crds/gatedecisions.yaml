@@ -162,5 +162,6 @@ spec:
             description: What was observed.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic
         required:
         - spec

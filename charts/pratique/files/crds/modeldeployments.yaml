@@ -687,6 +687,7 @@ spec:
             description: What was observed.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic
         required:
         - spec
         x-kubernetes-validations:

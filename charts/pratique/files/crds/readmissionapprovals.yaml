@@ -202,5 +202,6 @@ spec:
             description: What was observed.
             default:
               observedGeneration: -1
+            x-kubernetes-map-type: atomic
         required:
         - spec
