@@ -152,6 +152,15 @@ def test_an_inference_services_own_container_keeps_its_name_for_the_model_and_it
     assert (spec["model"], spec["port"]) == ("llama", 8000)
 
 
+def test_an_inference_services_workers_get_no_sidecar():
+    workload = example("kserve")[0]
+    workload["spec"]["predictor"]["workerSpec"] = {}
+    workload["metadata"]["namespace"] = "bank"
+    attached = attachment(convert_attached(workload, profile="p").manifest)
+    worker = pod({"name": "worker-container"}, labels=KSERVE | {"app": "isvc.support-predictor-worker"})
+    assert (attached.is_worker(worker), attached.is_worker(kserve_pod())) == (True, False)
+
+
 def test_kinds_are_spelt_as_for_kubectl():
     found = [
         workload_named(f"{kind}/x").kind.name for kind in ("sts", "statefulsets.apps", "LeaderWorkerSet")

@@ -61,6 +61,8 @@ def test_a_deployment_is_adopted_held_and_readmitted_with_its_spec_untouched(sta
         {"metadata": {"labels": {"pratique.dev/attached": None}}},
     ):
         assert "only the Pratique operator" in stage.patch(f"pod/{name}", patch, check=False).stderr
+    opting_out = ("label", "namespace", stage.namespace, "pratique.dev/attach-")
+    assert "while support is quarantined" in stage.kubectl(*opting_out, check=False).stderr
 
     stage.apply(attaching.attaching(stage, "support"))
     stage.until("md/support", "Quarantined")
@@ -80,6 +82,7 @@ def test_a_deployment_is_adopted_held_and_readmitted_with_its_spec_untouched(sta
     stage.kubectl("delete", "md/support")
     attachments = ("configmaps", "-n", chart.NAMESPACE, "-l", f"pratique.dev/attached-in={stage.namespace}")
     eventually(lambda: not stage.cluster.get(*attachments)["items"], "an admitted model's pods are let go")
+    stage.kubectl(*opting_out)
 
 
 def test_a_bad_release_stalls_its_owners_rollout_in_a_restricted_namespace(stage):

@@ -103,7 +103,8 @@ def device_class(name, type_):
 DEVICES = Devices(
     [
         claim_template("pair", card="gpu.nvidia.com", link="dranet"),
-        claim_template("large", card="h100"),
+        claim_template("pairs", first="h100", second="h100", link="dranet"),
+        claim_template("large", first="h100", second="h100"),
         claim_template("gpu-slice", gpu="slice"),
         claim_template("nvidia-gpu-fabric", gpu="rdma.example.com"),
     ],
@@ -113,18 +114,19 @@ DEVICES = Devices(
 
 
 @pytest.mark.parametrize(
-    ("source", "request_"),
+    ("source", "shared"),
     [
-        ({"resourceClaimTemplateName": "pair"}, "card"),
-        ({"resourceClaimTemplateName": "large"}, "card"),
-        ({"resourceClaimTemplateName": "being-replaced"}, "old"),
+        ({"resourceClaimTemplateName": "pair"}, [{"name": "a", "request": "card"}]),
+        ({"resourceClaimTemplateName": "pairs"}, None),
+        ({"resourceClaimTemplateName": "large"}, [{"name": "a"}]),
+        ({"resourceClaimTemplateName": "being-replaced"}, [{"name": "a", "request": "old"}]),
         ({"resourceClaimTemplateName": "gpu-slice"}, None),
         ({"resourceClaimTemplateName": "nvidia-gpu-fabric"}, None),
         ({"resourceClaimName": "gpu"}, None),
     ],
 )
-def test_the_sidecar_shares_only_the_requests_whose_device_class_gives_gpus(source, request_):
+def test_the_sidecar_shares_only_the_requests_whose_device_class_gives_gpus(source, shared):
     given = spec({"resources": {"claims": [{"name": "a"}]}}, resourceClaims=[{"name": "a"} | source])
     [sidecar] = built(given, DEVICES)["initContainers"]
-    assert sidecar["resources"].get("claims") == (request_ and [{"name": "a", "request": request_}])
-    assert (gpus(sidecar) == "all") == bool(request_)
+    assert sidecar["resources"].get("claims") == shared
+    assert (gpus(sidecar) == "all") == bool(shared)

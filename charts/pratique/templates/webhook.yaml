@@ -54,18 +54,20 @@ webhooks:
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 15
-  # It changes nothing. It refuses a lax profile or a second claim to a pod, as the operator would in status.
-  - name: models.pratique.dev
+  # It changes nothing. It refuses a lax profile, a second claim to a pod, and opting out of a quarantine.
+  - name: refusals.pratique.dev
     admissionReviewVersions: [v1]
     clientConfig:
       service: {name: pratique-webhook, namespace: {{ .Release.Namespace }}, path: /admit, port: 8443}
     rules:
       - {apiGroups: [pratique.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [modeldeployments]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [namespaces]}
     matchConditions:
-      - name: profile-or-selector-changes
+      - name: what-it-checks-changes
         expression: >-
-          oldObject == null || object.?spec.?profile != oldObject.?spec.?profile
-          || object.?spec.?attach != oldObject.?spec.?attach
+          request.kind.kind == 'Namespace'
+          ? [oldObject, object].map(each, each.metadata.?labels[?'pratique.dev/attach'].orValue('') == 'enabled') == [true, false]
+          : oldObject == null || object.?spec.?profile != oldObject.?spec.?profile || object.?spec.?attach != oldObject.?spec.?attach
     failurePolicy: Ignore
     sideEffects: None
     timeoutSeconds: 3

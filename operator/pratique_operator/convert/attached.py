@@ -51,9 +51,10 @@ def _inference_service(workload: Object, name: str) -> Target:
     predictor = mapping(workload, "spec", "predictor")
     template = {"spec": {"containers": objects(predictor, "containers") or [mapping(predictor, "model")]}}
     selector = {"matchLabels": {"serving.kserve.io/inferenceservice": name, "component": "predictor"}}
-    if predictor.get("containers"):  # KServe passes no name to a container of the user's own.
-        return Target(selector, template, "kserve-container", None, _KSERVE_PORT)
-    return Target(selector, template, "kserve-container", name, _KSERVE_PORT)
+    # KServe passes no name to a container of the user's own.
+    served = None if predictor.get("containers") else name
+    workers = {"matchLabels": {"app": f"isvc.{name}-predictor-worker"}} if "workerSpec" in predictor else None
+    return Target(selector, template, "kserve-container", served, _KSERVE_PORT, workers)
 
 
 def _llm_inference_service(workload: Object, name: str) -> Target:

@@ -34,12 +34,14 @@ class Devices(NamedTuple):
         template = next((each for each in self.templates if each["metadata"]["name"] == template_name), None)
         if template is None:
             return [each for each in self.shared if each["name"] == claim.get("name")]
-        return [
-            {"name": claim["name"], "request": request["name"]}
-            for request in dig(template, "spec", "spec", "devices", "requests", default=[])
-            if claim.get("request") in (None, request["name"])
-            and all(map(self._is_gpu, request.get("firstAvailable") or [request["exactly"]]))
+        requests = dig(template, "spec", "spec", "devices", "requests", default=[])
+        used = [each for each in requests if claim.get("request") in (None, each["name"])]
+        gpus = [
+            each for each in used if all(map(self._is_gpu, each.get("firstAvailable") or [each["exactly"]]))
         ]
+        if gpus and gpus == used:
+            return [claim]
+        return [{"name": claim["name"], "request": each["name"]} for each in gpus]
 
     def _is_gpu(self, request: Object) -> bool:
         name = request["deviceClassName"]
@@ -105,6 +107,10 @@ def _through_claims(pod: Object, claims: list[Object], devices: Devices) -> GpuA
         if "resourceClaimName" not in source
         for each in devices.gpu_claims(claim, source.get("resourceClaimTemplateName"))
     }
+    if len(own) > len({name for name, _ in own}):  # Server-side apply takes each claim only once.
+        return _unmetered(
+            "a claim mixes several requests for GPUs with other devices; give the GPUs their own"
+        )
     if own:
         return GpuAccess("all", claims=list(own.values()), env=_NVML)
     if any("resourceClaimName" in source for _, source in named):

@@ -13,7 +13,7 @@ from pratique_operator import kinds, kube
 from pratique_operator.kinds import Object, dig
 from pratique_operator.serving import serve_until_stopped, server_tls
 from pratique_operator.webhook.admission import Admission
-from pratique_operator.webhook.models import check_model
+from pratique_operator.webhook.refusals import check_model, check_opting_out
 from pratique_operator.webhook.verdict import release_verdict
 
 LARGEST_REVIEW = 8 << 20
@@ -22,9 +22,11 @@ LARGEST_REVIEW = 8 << 20
 async def response_to(cluster: kube.Kube, home: str, request: Object) -> Object:
     """Answers the request of an AdmissionReview."""
     response: Object = {"uid": request["uid"], "allowed": True}
-    namespace, body = request["namespace"], request["object"]
+    namespace, body = request.get("namespace", ""), request["object"]
     try:
-        if body["kind"] == kinds.MODEL_DEPLOYMENT.name:
+        if body["kind"] == kinds.NAMESPACE.name:
+            await check_opting_out(cluster, home, body["metadata"]["name"])
+        elif body["kind"] == kinds.MODEL_DEPLOYMENT.name:
             await check_model(cluster, namespace, body, request.get("oldObject"))
         elif pod := await Admission(cluster, home).admitted(namespace, body):
             paths = (("metadata", "labels"), ("metadata", "annotations"), ("spec",))

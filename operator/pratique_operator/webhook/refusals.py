@@ -1,13 +1,13 @@
-"""Refuses at once a ModelDeployment that the operator would not obey. The operator does not rely on it."""
+"""Refuses a ModelDeployment that the operator would not obey, and opting out of a quarantine."""
 
 from pratique.errors import InputError
-from pratique_operator import kinds
+from pratique_operator import kinds, names
 from pratique_operator.kinds import Object
 from pratique_operator.kube import Kube
 from pratique_operator.label_selectors import as_query
 from pratique_operator.resources.domain_profile import is_required
 from pratique_operator.workloads.attached import pods as read
-from pratique_operator.workloads.attached.attachment import selectors_in, selects
+from pratique_operator.workloads.attached.attachment import read_attachments, selectors_in, selects
 
 
 async def check_model(kube: Kube, namespace: str, model: Object, before: Object | None) -> None:
@@ -20,6 +20,13 @@ async def check_model(kube: Kube, namespace: str, model: Object, before: Object 
             raise InputError(f"spec.profile: the namespace {namespace} must use {' or '.join(required)}")
     if selectors_in(spec) != selectors_in(old) and (rival := await _rival(kube, namespace, model)):
         raise InputError(f"spec.attach: ModelDeployment {rival} selects the same pods; narrow a selector")
+
+
+async def check_opting_out(kube: Kube, home: str, namespace: str) -> None:
+    """Without its label, the namespace's new pods would get neither a sidecar nor a scheduling gate."""
+    stored = await kube.list(kinds.CONFIG_MAP, home, f"{names.ATTACHED_IN_LABEL}={namespace}")
+    if held := sorted({each.model for each in read_attachments(stored) if each.is_held}):
+        raise InputError(f"{names.ATTACH_LABEL} must stay enabled while {', '.join(held)} is quarantined")
 
 
 async def _rival(kube: Kube, namespace: str, model: Object) -> str | None:
