@@ -29,7 +29,7 @@ LINGER_SECONDS = 0.05
 DRAIN_SECONDS = 10.0
 SPANS_SECONDS = 3.0
 BATCH_CALLS = 16
-"""Calls are scored together, at half the cost each, once this many wait or the first has lingered."""
+"""Scoring begins once this many calls wait, or the first has lingered. Done together, each costs half."""
 
 log = logging.getLogger(__name__)
 
@@ -146,15 +146,27 @@ class Recorder:
     def _queue(self, call: Call) -> None:
         """Never scores at once, since the call's reply has yet to be written."""
         self._waiting.append(call)
-        if len(self._waiting) == BATCH_CALLS or call.size > LARGE_BYTES:
-            asyncio.get_running_loop().call_soon(self._dispatch)
+        loop = asyncio.get_running_loop()
+        if call.size > LARGE_BYTES:
+            loop.call_soon(self._dispatch)
+        elif len(self._waiting) == BATCH_CALLS:
+            self._set_due(loop.call_soon(self._dispatch_some))
         elif self._due is None:
-            self._due = asyncio.get_running_loop().call_later(LINGER_SECONDS, self._dispatch)
+            self._set_due(loop.call_later(LINGER_SECONDS, self._dispatch_some))
 
-    def _dispatch(self) -> None:
+    def _set_due(self, due: asyncio.Handle | None) -> None:
         if self._due:
             self._due.cancel()
-        calls, self._waiting, self._due = self._waiting, [], None
+        self._due = due
+
+    def _dispatch_some(self) -> None:
+        """Lets tokens pass between parts of a batch. The parts grow with the backlog, which bounds it."""
+        self._dispatch(max(2, len(self._waiting) // 4))
+
+    def _dispatch(self, count: int | None = None) -> None:
+        calls = self._waiting[:count]
+        del self._waiting[:count]
+        self._set_due(asyncio.get_running_loop().call_soon(self._dispatch_some) if self._waiting else None)
         if calls and self._pipeline:
             self._score_and_ship(self._pipeline, calls)
 
