@@ -140,7 +140,7 @@ def test_with_no_snapshot_the_gate_reads_recent_traffic_and_keeps_its_counts(
     assert state.record.passed_over > 400
     assert ledger.current_reading(MODEL, now) == upgraded.current_reading(MODEL, now)
     [chain] = verify_source(where).chains
-    assert (chain.fault, chain.decisions_replayed) == (None, 1)
+    assert (chain.fault, chain.decisions_replayed, chain.resumed_at) == (None, 1, [state.seq])
 
 
 def test_a_forged_snapshot_lifts_nothing(ledger, reopen, monkeypatch):

@@ -94,6 +94,8 @@ def _remarks(chain: "ChainReport") -> Iterator[str]:
         yield f"the volume was full, and these were counted but not kept: {counts}."
     if chain.unchecked_checkpoints:
         yield "a given checkpoint's record has expired, so only its signature could be checked."
+    for seq in chain.resumed_at:
+        yield f"replay went on from the gate's state as record {seq} notes it, and not from earlier traffic."
     if chain.decisions_not_replayed:
         span = chain.replayed_records
         replayed = (

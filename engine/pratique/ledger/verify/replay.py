@@ -21,6 +21,7 @@ class Replay:
         self.signatures = 0
         self.span: tuple[int, int] | None = None
         """The first and last records at which decisions were compared."""
+        self.resumed_at: list[int] = []
         self._fold = ModelFold(model, installation)
         self._proposed: list[Decision] = []
         self._complete = True
@@ -41,7 +42,7 @@ class Replay:
             self._proposed = self._fold.step(entry)
             return None
         if isinstance(record, GateState):
-            self._resume(record)
+            self._resume(entry.seq, record)
         elif (
             self._of_signatures
             and not isinstance(record, TRAFFIC)
@@ -71,11 +72,12 @@ class Replay:
             return f"the last record gives {_name(self._proposed[0])}, which is not stored"
         return None
 
-    def _resume(self, record: GateState) -> None:
+    def _resume(self, seq: int, record: GateState) -> None:
         self._complete &= not record.passed_over
         if not self._complete and (fold := gate_state.held_in(record, self._fold)):
             self._of_signatures = self._of_signatures or copy(self)
             self._fold, self._proposed, self._complete = fold, [], True
+            self.resumed_at = [*self.resumed_at, seq]
 
     @property
     def _compares(self) -> bool:

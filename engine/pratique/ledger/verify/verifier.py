@@ -26,6 +26,8 @@ class ChainReport(Struct):
     decisions_replayed: int = 0
     replayed_records: tuple[int, int] | None = None
     """The first and last of the records among which those decisions lie."""
+    resumed_at: list[int] = []
+    """The `GateState` records that replay took on trust, for want of the evidence before them."""
     decisions_not_replayed: int = 0
     """Those made under an earlier release's rules, or from evidence that has gone."""
     signatures_checked: int = 0
@@ -86,6 +88,7 @@ class _ChainCheck:
             report.fault = report.fault or self._replay.fault_at_end()
             report.decisions_replayed = self._replay.decisions
             report.replayed_records = self._replay.span
+            report.resumed_at = self._replay.resumed_at
             report.decisions_not_replayed = self._replay.passed_over
             report.signatures_checked = self._replay.signatures
 
