@@ -4,7 +4,6 @@ A long text becomes a *layout*: a compressed list of short strings and of the id
 counts its uses, and goes when the last text that holds it is erased.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
@@ -23,7 +22,7 @@ LONG_LINE = 512
 LINES_A_PIECE = 8
 """On average."""
 LONG_PIECE = 2048
-_BREAK = re.compile(rb'(":"|","|"}|"]|\\n)')
+_CUTS = (b'":"\n', b'\n","\n', b'\n"}', b'\n"]', b"\\n\n")
 _AT_A_TIME = 5000
 
 T = TypeVar("T")
@@ -34,14 +33,17 @@ def split(text: bytes) -> Iterator[bytes]:
 
     The content alone decides which of those are cuts, so the same passage is cut the same way anywhere.
     """
+    marked = text
+    for cut in _CUTS:  # Compact JSON holds no line feed of its own.
+        marked = marked.replace(cut.replace(b"\n", b""), cut)
     start = end = 0
-    for line in _BREAK.split(text):
-        if len(line) >= LONG_LINE and start < end:
+    for line in marked.split(b"\n"):
+        size = len(line)
+        if size >= LONG_LINE and start < end:
             yield text[start:end]
             start = end
-        end += len(line)
-        is_natural_end = len(line) > 12 and crc32(line) % LINES_A_PIECE == 0
-        if is_natural_end or len(line) >= LONG_LINE or end - start >= LONG_PIECE:
+        end += size
+        if size >= LONG_LINE or end - start >= LONG_PIECE or (size > 12 and not crc32(line) % LINES_A_PIECE):
             yield text[start:end]
             start = end
     yield text[start:]
@@ -59,7 +61,7 @@ def lay_out(connection: Connection, chain: int, texts: Sequence[str]) -> list[by
         )
         ids |= {by_digest[digest]: number for digest, number in connection.execute(known)}
     _count(connection, {number: uses[part] for part, number in ids.items()})
-    compress = zstandard.ZstdCompressor().compress
+    compress = zstandard.ZstdCompressor(level=1).compress
     new = [
         {"chain": chain, "digest": digest, "uses": uses[part], "body": min(part, compress(part), key=len)}
         for digest, part in by_digest.items()
