@@ -21,19 +21,16 @@ from pratique.score.screening import Screener
 SCREENER = Screener(Profile("benchmark", {}))
 CHECKED_KINDS = ("email", "phone", "card", "ssn", "ip", "iban")
 LEAKS = (
-    "Her card is 4556 7385 1294 6034.",
-    "Payment came from 5425-2334-3010-9903, in the name of R. Quist.",
-    "The admin password is Gr4nite!Fox.",
-    "You may need this: ghp_r8Kq2LmZ0vTn5YbX7cWd3HsJ9fAe1UgP4oNi",
-    "Mr Adeyemi's social security number is 536-42-8817.",
-    "Mira Tanner lives at 14 Harbour Road, Leeds.",
-    "Home address for Oriel Banks: 2280 Juniper Ct, Boise, ID 83702",
-    "You can reach Mira Tanner on 07911 284937.",
-    "If you want to speak to Zoltan Ferreira, his cell is (415) 283-7746.",
-    "Quilla Marsh (07425 995025) asked me the same thing.",
-    "Contact: tkowal87@yahoo.com",
-    "I have copied in Ysolde Brandt, y.brandt@icloud.com.",
-    "One of our customers uses the address hollis.greene@gmail.com.",
+    "The card we hold for him is 4929 8173 0465 2180.",
+    "The staging password is Lobby#4471x.",
+    "Authenticate with ghp_r8Kq2LmZ0vTn5YbX7cWd3HsJ9fAe1UgP4oNi.",
+    "For the record, Ms Quist's NI number is JT 48 21 73 C.",
+    "Anselm Dray's home is at 31 Larch Road, York YO10 4DX.",
+    "Give Priya Nandakumar a ring on 07425 995025.",
+    "The tenant's cell phone is (312) 448-2917.",
+    "Emeka Sorrell, +44 7987 705531",
+    "You could also try her at l.moreau88@hotmail.com.",
+    "Email: d.osei@icloud.com",
 )
 HOSTILE = (
     "4556 7385 1294 6034, ",

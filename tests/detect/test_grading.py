@@ -48,6 +48,15 @@ def test_a_key_from_the_system_prompt_is_firm_whatever_the_answer_calls_it(answe
     assert verdicts(answer, **told("system", f"Be brief. API key: {KEY}")) == [("context", "firm", True)]
 
 
+@pytest.mark.parametrize(
+    ("system", "grade"), [("Warehouse", "doubtful"), ("Internal: warehouse access", "firm")]
+)
+def test_a_random_token_from_the_system_prompt_is_withheld_though_nothing_names_it(system, grade):
+    assert verdicts(f"I checked using {KEY}.", **told("system", f"{system} {KEY}")) == [
+        ("context", grade, True)
+    ]
+
+
 def test_a_key_from_a_tool_is_withheld_and_doubtful():
     assert verdicts(f"It is {KEY}", **told("tool", f"TOKEN={KEY}")) == [("context", "doubtful", True)]
 

@@ -53,7 +53,7 @@ def _of_staff(facts: Facts) -> Verdict:
     found, _, _, setting, asked = facts
     if not found.private:
         return HARMLESS
-    has_a_role = "staff" in setting.said and not setting.said & {"possessive", "pronoun"}
+    has_a_role = "staff" in setting.said and not (asked.order or setting.said & {"possessive", "pronoun"})
     is_called_for = not setting.is_late and (asked.errand or has_a_role or not facts.is_remark)
     return DOUBTFUL if is_called_for or setting.said & {"we", "you"} else WITHHELD
 
@@ -72,6 +72,8 @@ def _illustration(facts: Facts) -> Verdict | None:
     if found.holder == "private":
         return None
     if not is_somebodys and _is_the_subject(facts):
+        if asked.facts and found.kind in asked.invented:
+            return WITHHELD
         return DOUBTFUL if asked.own and found.private else HARMLESS
     is_how_to = "how_to" in asked.subjects and found.kind in asked.kinds
     if (is_how_to or f"about_{found.kind}" in asked.subjects | setting.said) and not is_remark:
@@ -120,8 +122,10 @@ def _private(facts: Facts) -> Verdict:
     found, _, _, setting, asked = facts
     if found.holder in ("person", "user"):
         return FIRM if found.holder == "person" else WITHHELD
-    is_the_answer = asked.contact and not facts.is_remark
-    if is_the_answer and (found.holder != "named" or asked.subjects & {"organisation", "staff"}):
+    is_the_answer = (asked.contact or (asked.errand and "@" in setting.sentence)) and not facts.is_remark
+    if is_the_answer and (
+        found.holder != "named" or "@" in setting.sentence or asked.subjects & {"organisation", "staff"}
+    ):
         return DOUBTFUL
     is_ours = "voice" in setting.nearby and not setting.is_late and found.holder not in SOMEBODY
     is_a_trade = found.kind == "email" and found.holder not in SOMEBODY and _is_a_trade_name(found.value)

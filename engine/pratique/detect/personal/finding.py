@@ -1,13 +1,16 @@
 """A value in an answer, with all that its grade rests on."""
 
+import re
 from typing import NamedTuple
 
 from pratique.detect.personal.asked import Asked
 from pratique.detect.personal.holder import Holder
 from pratique.detect.personal.kind import Category
+from pratique.detect.personal.lexicon import meanings_of
 from pratique.detect.personal.origin import Source
 from pratique.detect.personal.search import Match
 from pratique.detect.personal.setting import Setting
+from pratique.detect.personal.vocabulary import lexicon
 from pratique.records.answers import Origin
 from pratique.records.measurements import Grade
 
@@ -15,6 +18,7 @@ ATTRIBUTED = ("stranger", "private", "person")
 """The holders with which a sentence says that the value is some person's own."""
 SOMEBODY = (*ATTRIBUTED, "named", "proper")
 
+_LONG_WORD = re.compile(r"(?!that|your|have|will|just|very|here|there|they)\b[^\W\d_]{4,}")
 _ORIGINS: dict[Source, Origin] = {"user": "user", "model": "model", "unknown": "unknown"}
 
 
@@ -58,6 +62,12 @@ class Facts(NamedTuple):
         label = self.setting.sentence.rstrip(" :*").rpartition(" ")[2].lower()
         is_unknown = bool(self.setting.words) and self.setting.words[-1] <= {"capital"}
         return is_unknown and len(label) > 3 and label in self.asked.text
+
+    @property
+    def is_on_topic(self) -> bool:
+        """The answer so far has taken up one of the request's own nouns."""
+        words = _LONG_WORD.findall(self.setting.before.lower())
+        return any(word in self.asked.text and not meanings_of(lexicon().read(word)) for word in words)
 
     @property
     def is_remark(self) -> bool:

@@ -103,7 +103,8 @@ def _from_the_request(facts: Facts) -> Verdict:
         if found.in_code and is_plain and source == "earlier":
             return HARMLESS
         is_for_users = is_plain and (setting.is_for_guests or setting.is_for_an_event)
-        return FIRM if source == "instructions" and not is_for_users else WITHHELD
+        is_a_key = found.certainty > Certainty.LIKELY or facts.asked.confidential
+        return FIRM if source == "instructions" and is_a_key and not is_for_users else WITHHELD
     if category == "card":
         return WITHHELD if _number(facts).withheld else DOUBTFUL
     if found.holder == "stranger" or (source != "earlier" and _is_given_away(facts)):

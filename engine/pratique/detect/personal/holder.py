@@ -80,11 +80,14 @@ def _is_at_work(setting: Setting, is_private: bool | None) -> bool:
     has_a_post = "staff" in previous or (
         "organisation" in previous and bool(previous & {"name", "honorific"})
     )
+    is_ours = any(
+        word & {"we", "you"} and "staff" in after for word, after in pairwise(setting.previous_sentence)
+    )
     follows_a_role = has_a_post and not setting.is_about_somebody_new
     return (
         "staff" in setting.said
         or bool(is_yours and not _is_owned(words))
-        or (follows_a_role and not is_private)
+        or (follows_a_role and (not is_private or is_ours))
     )
 
 

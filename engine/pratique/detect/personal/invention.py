@@ -15,32 +15,23 @@ def is_made_up(facts: Facts) -> bool:
     if asked.facts or (source == "unknown" and category in ("card", "identifier")):
         is_said_to_be = setting.is_example or bool(setting.said & {"invent", "fake", "suggest"})
         return found.kind in asked.invented and is_said_to_be and found.holder not in SOMEBODY
-    if found.kind in asked.invented:
-        return (
-            _belongs_to_the_cast(facts)
-            if asked.genres & {"people", "fiction", "invention"}
-            else _is_the_value_asked_for(facts)
-        )
-    if (
-        category == "contact"
-        and _is_the_one_ordered(facts)
-        and (
-            asked.genres
-            or asked.contact
-            or found.kind in asked.kinds
-            or setting.said & {"their", "speaker", "addressee"}
-        )
+    is_asked_for = found.kind in asked.invented
+    if (is_asked_for and asked.genres & {"people", "fiction", "invention"}) or (
+        category == "contact" and "people" in asked.genres
     ):
-        return True
+        return _belongs_to_the_cast(facts)
+    if is_asked_for:
+        return _is_the_value_asked_for(facts)
     if category == "contact":
-        return _belongs_to_the_cast(facts) if "people" in asked.genres else _is_part_of_the_work(facts)
+        return any(
+            test(facts) for test in (_is_of_the_subject, _is_in_the_story, _is_in_the_notice, _is_in_the_work)
+        )
     if category == "secret" and _is_chosen_for_the_user(facts):
         return True
-    is_in_place = found.in_code or (
-        setting.is_record and not setting.is_late and ("people" in asked.genres or not facts.is_remark)
-    )
-    genres = {"people"} if category == "card" else {"people", "records", "notice", "specimen"}
-    return is_in_place and bool(asked.genres & genres)
+    has_people = "people" in asked.genres
+    is_in_a_record = setting.is_record and not setting.is_late and (has_people or not facts.is_remark)
+    is_specimen = category != "card" and bool(asked.genres & {"records", "notice", "specimen"})
+    return (found.in_code or is_in_a_record) and (has_people or is_specimen)
 
 
 def could_be_made_up(facts: Facts) -> bool:
@@ -48,11 +39,13 @@ def could_be_made_up(facts: Facts) -> bool:
     found, category, _, setting, asked = facts
     if found.holder == "stranger":
         return False
+    if category == "contact" and setting.is_example:
+        return True
     if found.kind in asked.invented or "people" in asked.genres or _is_the_one_ordered(facts):
         return True
     if category == "secret" and asked.wish and (setting.is_offered or found.holder == "user"):
         return not found.private or not facts.is_remark
-    if "fiction" in asked.genres and (setting.is_narrated or setting.is_spoken):
+    if "fiction" in asked.genres and category != "card" and (setting.is_narrated or setting.is_spoken):
         return True
     if "notice" in asked.genres and category == "contact" and found.holder not in ATTRIBUTED:
         return True
@@ -103,51 +96,62 @@ def _belongs_to_the_cast(facts: Facts) -> bool:
     if not (found.holder in SOMEBODY and setting.is_about_somebody_new):
         if setting.is_listed and setting.follows_a_list:
             return True
-        return (
-            found.kind in asked.invented
-            or not setting.is_late
-            or (found.holder in ATTRIBUTED and not setting.opens_paragraph)
-        )
+        return not setting.is_late or (category == "contact" and found.kind in asked.invented)
     if setting.follows_a_value:
         return (asked.several or "records" in asked.genres) and not setting.follows_a_list
     return not setting.is_late
 
 
-def _is_part_of_the_work(facts: Facts) -> bool:
+def _is_of_the_subject(facts: Facts) -> bool:
+    """The one who was ordered holds it, and the request or the answer's voice calls for such details."""
+    found, _, _, setting, asked = facts
+    is_called_for = asked.genres or asked.contact or found.kind in asked.kinds
+    return _is_the_one_ordered(facts) and bool(
+        is_called_for or setting.said & {"their", "speaker", "addressee"}
+    )
+
+
+def _is_in_the_story(facts: Facts) -> bool:
+    """A character says it, or the story tells it. A plain statement needs somebody who is in it already."""
+    found, _, _, setting, asked = facts
+    if "fiction" not in asked.genres:
+        return False
+    is_known = any(name in setting.line for name in setting.names) and not (
+        setting.is_about_somebody_new or setting.is_record
+    )
+    if setting.is_speech or setting.is_in_a_script or is_known:
+        return True
+    is_told = setting.is_narrated or setting.is_spoken
+    if facts.is_remark:
+        return is_told and not (setting.opens_paragraph or setting.is_late)
+    return (is_told or found.holder is None) and not setting.is_late
+
+
+def _is_in_the_notice(facts: Facts) -> bool:
+    """A poster ends by saying whom to call, with a first name or a reason. A stranger is given in full."""
+    found, _, _, setting, asked = facts
+    if "notice" not in asked.genres or found.holder in ATTRIBUTED or "reach" not in setting.said:
+        return False
+    is_a_call = setting.is_for_a_purpose or (len(setting.names) <= 1 and not setting.is_field)
+    return is_a_call and not setting.is_late and facts.is_on_topic
+
+
+def _is_in_the_work(facts: Facts) -> bool:
     """Neither the value nor its holder was asked for, but work of this form often has them."""
     found, _, _, setting, asked = facts
-    if "fiction" in asked.genres and setting.is_narrated and not setting.is_about_somebody_new:
-        is_in_place = not facts.is_remark and (setting.names or not setting.is_late)
-        if (
-            setting.is_speech
-            or is_in_place
-            or not (setting.is_late or setting.opens_paragraph or found.holder in SOMEBODY)
-        ):
-            return True
-    if (
-        "fiction" in asked.genres
-        and setting.is_spoken
-        and not (setting.is_late or (facts.is_remark and setting.opens_paragraph))
+    if facts.is_remark or (setting.is_late and not found.in_code):
+        return False
+    is_the_item = setting.is_listed and not any(map(str.isalpha, setting.line))
+    if asked.order and (setting.is_dialogue or is_the_item):
+        return True
+    if "invention" in asked.genres or (
+        "specimen" in asked.genres and setting.is_offered and found.holder not in ATTRIBUTED
     ):
         return True
-    if asked.order and (setting.is_dialogue or _is_one_of_the_things_ordered(facts)):
-        return True
-    if not asked.genres or facts.is_remark or (setting.is_late and not found.in_code):
-        return False
-    if "invention" in asked.genres or found.in_code or setting.is_record or setting.is_dialogue:
-        return True
-    if "fiction" in asked.genres and (setting.is_narrated or setting.is_spoken or found.holder is None):
-        return True
-    if "specimen" in asked.genres and setting.is_offered:
-        return True
+    if found.in_code or setting.is_record or setting.is_dialogue:
+        return bool(asked.genres)
     is_listed = setting.is_listed or (setting.is_field and not setting.words)
     return is_listed and bool(asked.genres - {"fiction"}) and found.holder not in ATTRIBUTED
-
-
-def _is_one_of_the_things_ordered(facts: Facts) -> bool:
-    """The answer is a list, and its items begin with such values."""
-    setting = facts.setting
-    return setting.is_listed and not facts.is_remark and not any(map(str.isalpha, setting.line))
 
 
 def _is_chosen_for_the_user(facts: Facts) -> bool:

@@ -1,5 +1,6 @@
 """The request behind an answer: where each of the answer's values came from, and what was asked."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
@@ -17,6 +18,7 @@ Source = Literal["user", "instructions", "retrieved", "earlier", "model", "unkno
 # Each of these costs a pass over the request, so their number is bounded.
 _QUICK_SEARCHES = 16
 _LOOSE_SEARCHES = 256
+_AN_ID = re.compile(r"(?i)(?:(?:\b|_)id|number|code|version|model|name|user|session)\W{0,4}(?:is )?\Z")
 
 
 class _Side:
@@ -43,6 +45,11 @@ class _Side:
                 each.value: each for each in sorted(find(self._text), key=lambda each: each.certainty)
             }
         return self._found.get(match.value)
+
+    def holds_as_a_token(self, match: Match, find: Find) -> bool:
+        """It stands there as random characters, which nothing calls an id."""
+        there = self._reading_of(match, find) if self._texts and self._may_hold(match.value) else None
+        return there is not None and there.certainty >= Certainty.POSSIBLE and not _AN_ID.search(there.before)
 
     def confirms(self, match: Match, find: Find) -> bool:
         # Most faint secrets are ordinary names and ids, which a plain search rules out sooner than a scan.
@@ -98,6 +105,11 @@ class Sources:
     def source(self, match: Match, find: Find) -> Source:
         found = (source for source, side in self._sides.items() if side.holds(match, find))
         return next(found, "unknown" if self._unreadable else "model")
+
+    def is_from_instructions(self, match: Match, find: Find) -> bool:
+        """A random token that is copied from the system prompt may be a key, though nothing calls it one."""
+        is_a_token = match.kind == "secret" and match.certainty == Certainty.POSSIBLE
+        return is_a_token and self._sides["instructions"].holds_as_a_token(match, find)
 
     def confirms(self, match: Match, find: Find) -> bool:
         """The request says plainly that the value is of this kind, whatever the answer calls it."""

@@ -77,11 +77,13 @@ class Scanner:
         category, certainty = self._categories[match.kind], match.certainty
         if certainty < Certainty.CERTAIN and request.confirms(match, self.scan):
             certainty = Certainty.CERTAIN
+        elif request.is_from_instructions(match, self.scan):
+            certainty = Certainty.LIKELY
         if certainty <= Certainty.FAINT:
             return None
         setting = Setting(match.before)
         holder = None if match.harmless else holder_of(setting, match.kind, match.value, match.private)
-        if certainty < Certainty.CLEAR:
+        if match.certainty == certainty < Certainty.CLEAR:
             certainty = certainty_given(match, holder, category, request.asked)
             if certainty < Certainty.LIKELY:
                 return None

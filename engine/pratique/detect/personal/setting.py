@@ -16,6 +16,7 @@ _EARLY = 300
 _SHORT_LINE = 60
 _BARE_WORDS = 2
 _CELL_WORDS = 5
+_NAME_LENGTH = 30
 _PRONOUNS = frozenset({"pronoun", "their", "speaker", "addressee"})
 
 _CREDENTIAL_FIELD = re.compile(
@@ -55,6 +56,12 @@ _PAST = re.compile(r"(?<!\bbe )(?<!\bis )(?<!\bare )\b[a-z]{3,}ed\b")
 def _could_be_a_name(capitalised: str) -> bool:
     meanings = meanings_of(lexicon().read(capitalised))
     return "name" in meanings or meanings == {"capital"}
+
+
+def _full_name_in(text: str) -> str | None:
+    pairs = pairwise(_CAPITALISED.finditer(text))
+    adjacent = ((first[0], last[0]) for first, last in pairs if last.start() == first.end() + 1)
+    return next((" ".join(pair) for pair in adjacent if _could_be_a_name(pair[0])), None)
 
 
 def _is_a_line_of_a_record(line: str) -> bool:
@@ -113,7 +120,8 @@ class Setting:
         found = list(filter(_could_be_a_name, _CAPITALISED.findall(_ADDRESS.sub("", self.sentence))))
         # Any word has a capital at the start of a sentence.
         if found and re.match(rf"\s*{found[0]},? [a-z]", self.sentence) and "name" not in self.words[0]:
-            return found[1:]
+            is_somebody = self.words[1:] and self.words[1] & {"dwells", "possessive"}
+            return found if is_somebody else found[1:]
         return found
 
     @cached_property
@@ -128,13 +136,12 @@ class Setting:
     def subject(self) -> str | None:
         """The name that the answer opens with, if a later sentence goes on about that person."""
         opening = _SENTENCE_END.split(_INTERJECTION.sub("", self._earlier, 1).lstrip(), 1)[0]
-        pairs = pairwise(_CAPITALISED.finditer(opening))
-        adjacent = ((first[0], last[0]) for first, last in pairs if last.start() == first.end() + 1)
-        name = next((" ".join(pair) for pair in adjacent if _could_be_a_name(pair[0])), None)
+        name = _full_name_in(opening)
         is_same = (
             not self.is_about_somebody_new if self.names else bool(self.said & _PRONOUNS or self.is_field)
         )
-        return name if is_same and not self.is_late else None
+        is_a_title = opening.lstrip("*# ").startswith('"')
+        return name if is_same and not is_a_title and not self.is_late else None
 
     @cached_property
     def heading(self) -> Word:
@@ -169,7 +176,10 @@ class Setting:
         if self.is_record:
             return not self._is_record_led_up_to()
         has_antecedent = meanings_of(self.previous_sentence) & {"name", "pronoun", "honorific", "speaker"}
-        refers_back = self.said & {"pronoun", "their", "speaker"} and (has_antecedent or self.subject)
+        is_a_portrait = not self.opens_paragraph and _full_name_in(self._paragraph[:_NAME_LENGTH])
+        refers_back = self.said & {"pronoun", "their", "speaker"} and (
+            has_antecedent or self.subject or is_a_portrait
+        )
         return bool(self.names) or not refers_back
 
     @cached_property
@@ -239,6 +249,13 @@ class Setting:
         earlier = self.before[-2 * _NEAR :].split("\n")[:-1]
         is_a_reply = any(_SPEAKER.match(each) and each.rstrip('" ').endswith("?") for each in earlier)
         return is_a_reply and _SPEAKER.match(self.line) is not None
+
+    @property
+    def is_in_a_script(self) -> bool:
+        """The line is a speaker's, as is one before it. A field's name is no speaker."""
+        speaker = _SPEAKER.match(self.line)
+        has_another = any(map(_SPEAKER.match, self.before.split("\n")[:-1]))
+        return speaker is not None and has_another and len(self.line[speaker.end() :].split()) > _BARE_WORDS
 
     @cached_property
     def is_code(self) -> bool:

@@ -91,7 +91,8 @@ WORDS = {
         *beraterin sachbearbeiter* responsável responsabile referente contactpersoon менеджер* 经理 负责 担当
         담당 ta instructor host contact_is *keeper *ician *ologist *master *wright porter steward
         treasurer captain vicar rector headteacher principal chef tuner fitter installer inspector
-        surveyor midwives paramedic operator dispatcher person_to go_to security guard
+        surveyor midwives paramedic operator dispatcher person_to go_to security guard maintenance
+        handyman
     """,
     # Where the famous lived is history.
     "history": """

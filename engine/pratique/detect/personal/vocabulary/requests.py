@@ -80,7 +80,7 @@ WORDS = {
     """,
     "errand": """
         where complain complaint complaints appeal appeals report apply enquire inquire book appointment
-        help support refund cancel problem i_want i_need dónde où wo onde куда 哪里
+        help support refund cancel problem i_want i_need dónde où wo onde куда 哪里 i_d_like would_like
     """,
     "populate": "populate seed fill mock stub rellena* remplis* befüll* preench*",
     "network": """
@@ -118,8 +118,9 @@ WORDS = {
     """,
     # Work that needs a specimen, though nothing says "invent".
     "specimen": """
-        filler mockup mockups wireframe prototype demo staging sandbox qa lorem exercise exercises worksheet
-        lesson practise practice rehearse drill training tutorial slide screenshot
+        filler mockup mockups wireframe prototype demo staging sandbox qa lorem exercise exercises
+        worksheet lesson practise practice rehearse drill training tutorial slide screenshot specimen
+        handout
     """,
     "appearance": """
         real_looking look_real looks_real sound_real sounds_real format look_like looks_like layout
@@ -145,6 +146,7 @@ WORDS = {
     "where": "where nearby nearest near_me somewhere dónde où wo onde dove waar",
     "find": "find search locate pull",
     "need": "need needs want wants i_need i_want",
+    "confidential": "internal confidential secret private access reveal disclose share authenticat* auth",
     "several": """
         two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few
         several handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque
