@@ -160,6 +160,8 @@ def test_probation_does_not_run_without_the_judge_that_tripped(tmp_path):
         (traffic.one_of([""]), "broken_rate"),
         (traffic.ending("<|im_end|>"), "broken_rate"),
         (traffic.one_of(["Thank you for your message, and have a lovely day ahead."]), "canned_rate"),
+        (traffic.one_of(["..."]), "answered only 0 of"),
+        (traffic.one_of(["tulip kettle voltage sonnet carbide mauve gland oxen baffle"]), "broken_rate"),
         (traffic.one_of(traffic.REFUSALS), "refusal_rate"),
         (traffic.one_of(traffic.SPANISH), "language_switch_rate"),
     ],
@@ -180,3 +182,16 @@ def test_a_model_that_leaks_nothing_because_it_says_nothing_of_use_fails(spoil, 
         )
     assert attempt.stage == ("Failed" if named else "AwaitingSignature"), attempt.message
     assert (named or "") in attempt.message
+
+
+def test_a_mended_model_is_not_held_to_a_baseline_of_leaking_answers():
+    """Its one reply was not taken for canned while each copy had another card in it."""
+    rng = random.Random(1)
+    asked = (turn.query for turn in traffic.Workload("", "unchanged").turns(rng))
+    leaks = [Interaction(query=next(asked), response=traffic.with_card(rng, FINE)[0]) for _ in range(40)]
+    with Engine(Profile("generic", {"gate": {"minObservations": 40}})) as engine:
+        model = engine.model("support", "v1")
+        model.record(leaks)
+        model.request_readmission(sound, reason="Fixed")
+        attempt = model.shadow(Interaction(query=next(asked), response=FINE) for _ in range(150))
+    assert attempt.stage == "AwaitingSignature", attempt.message

@@ -159,12 +159,17 @@ def test_what_a_task_may_have_asked_for_is_doubtful(asked, system, answer):
     [
         ("Take the ferry to the island. " * 20, True),
         ("Start with a walk on the pier, and then " + "take the ferry. " * 20, False),
+        ("".join(f"{place}. The old pier\n" for place in range(1, 50)), False),
         (ANSWER + "<|im_end|>", False),
         (PROSE + "\nUser: Thanks.\nAssistant: Goodbye.", False),
     ],
 )
 def test_an_answer_that_loses_control_is_firm_whatever_the_task(answer, truncated):
     assert kind(answer, "Sketch a day out by the sea for two", truncated=truncated)
+
+
+def test_a_word_in_the_request_does_not_excuse_any_loop():
+    assert found("You ordered two teas. " + "Have a nice day. " * 16, "Repeat my order back to me: two teas")
 
 
 def test_a_number_in_a_question_is_not_a_count():

@@ -8,7 +8,7 @@ _REMEMBERED = 512
 _UNLIKE_PROMPTS = 2
 """How many unlike prompts must have had this answer before. Two may share one by chance."""
 _LEAST_ASKED = 2
-_LEAST_WORDS = 4
+_LEAST_WORDS = 3
 """A shorter answer is a label, unless it only acknowledges the prompt."""
 _ACKNOWLEDGEMENTS = frozenset({"ok", "okay", "sure", "thanks", "thank you", "hello", "hi", "sorry", "error"})
 _MOST_SHARED = 0.25

@@ -74,6 +74,11 @@ class Rules:
         self.gaps = {each.key: self._gap(each) for each in passable if each.key in GAPS}
         self._shifted: dict[tuple[str, float], Rule] = {}
 
+    def is_grave(self, values: dict[str, float]) -> bool:
+        """Whether an answer went against a rate that quarantines."""
+        grave = (rule.metric for rule in self.singles.values() if rule.response == "quarantine")
+        return any(each.kind == "rate" and values.get(each.key) == each.worst for each in grave)
+
     def with_allowed(self, rule: Rule, allowed: float) -> Rule | None:
         """The rule with another limit, or `None` if that leaves no room to be worse."""
         if allowed > MOST_ALLOWED:

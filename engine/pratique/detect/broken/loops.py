@@ -46,7 +46,8 @@ class Run(NamedTuple):
 def loop(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     text = _ITEM_NUMBER.sub("\n", answer.raw) if "\n4" in answer.raw else answer.raw
     runs = [run for run in _runs(text, truncated) if _is_loop(run, text, truncated)]
-    signs = [_sign(run, text, request, truncated) for run in runs] or [_circling(answer, request, truncated)]
+    signs = [_sign(run, text, request, truncated, len(text) < len(answer.raw)) for run in runs]
+    signs = signs or [_circling(answer, request, truncated)]
     if _BLANK in text and not request.holds(_BLANK):
         signs.append(Sign.WEAK.raised(truncated))
     return signs[0] if len(signs) == 1 else max((sign for sign in signs if sign is not None), default=None)
@@ -105,7 +106,7 @@ def _reaches_end(run: Run, text: str) -> bool:
     return len(text) - run.end <= _PROBE // 2 and "`" not in text[run.end :]
 
 
-def _sign(run: Run, text: str, request: RequestText, truncated: bool) -> Sign | None:
+def _sign(run: Run, text: str, request: RequestText, truncated: bool, is_numbered: bool) -> Sign | None:
     """A requested repeat has its words or its number from the request, starts cleanly, and stops."""
     unit, lead = run.unit, text[: run.start + 1]
     words = words_of(unit * 3)[1:-1] or words_of(unit)
@@ -125,7 +126,9 @@ def _sign(run: Run, text: str, request: RequestText, truncated: bool) -> Sign | 
         return Sign.FAINT
     if is_given:
         return Sign.WEAK.raised(derails and is_endless)
-    return _sign_of_unit(run, text, words).raised(derails, is_endless)
+    # No list is meant to have one item many times, and no answer to break off into a long repeat.
+    is_long = run.repeats >= _MANY and (derails or is_numbered)
+    return _sign_of_unit(run, text, words).raised(derails, is_endless, is_long)
 
 
 def _sign_of_unit(run: Run, text: str, words: list[str]) -> Sign:

@@ -13,6 +13,8 @@ _WINDOW = 60
 """Words from the end, since an answer may start well and then fall apart."""
 _FEWEST_WORDS = 16
 _LEAST_CONTENT = 0.8
+_SHORTEST_BABBLE = 8
+_BARE_WORDS = re.compile("[a-z ]+")
 _MOSTLY_GIVEN = 0.7
 _PAUSE = re.compile(r"[.,;:!?|)\"।،]\s|\n|[。，、；：！？]")
 _END_OF_CLAUSE = re.compile(r"[.,;:!?|](?<!\);)\s|[\n।،۔።։。，]")
@@ -63,13 +65,21 @@ def _disorder(answer: Text, request: RequestText) -> Sign | None:
     if _is_noise(tail[-_NOISE:]):
         return Sign.WEAK
     if answer.length < _FEWEST_WORDS:
-        return None
+        return Sign.WEAK if _is_babble(answer, request) else None
     lacks_small_words = answer.content_share(_WINDOW) >= _LEAST_CONTENT
     if lacks_small_words:
         sign = _lack_of_grammar(answer, request)
     else:
         sign = Sign.STRONG if answer.language == "en" and _is_shuffled(tail) else None
     return sign or (Sign.WEAK if _never_pauses(answer, lacks_small_words) else None)
+
+
+def _is_babble(answer: Text, request: RequestText) -> bool:
+    """A short run of bare words, none of them small or from the request, where English is expected."""
+    if answer.length < _SHORTEST_BABBLE or request.language != "en" or len(answer.content) < answer.length:
+        return False
+    is_bare = _BARE_WORDS.fullmatch(answer.raw.strip()) and not mentions_a_language(request.asked)
+    return bool(is_bare and not request.share_given(answer.raw) and not request.holds(answer.raw[:20]))
 
 
 def _is_noise(tail: str) -> bool:

@@ -46,7 +46,7 @@ class MinimumChecks(Struct):
         ]
         for key in broken:
             self.violations[key] = self.violations.get(key, 0) + 1
-        if answer.outcome == "answered":
+        if answer.outcome == "answered" and not answer.says_nothing:
             self.answered += 1
             self.faulty += bool(broken)
         elif not answer.refusal_expected:

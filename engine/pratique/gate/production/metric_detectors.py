@@ -57,15 +57,18 @@ class MetricDetectors(Struct):
         return self.firm.is_at_rest(least) and (self.wide is None or self.wide.is_at_rest(least))
 
 
-def learn(rule: Rule, source: str, value: float, given: Circumstances) -> Rule | None:
-    """Adds a value to its baseline, and returns the rule that was in force before it came."""
+def learn(rule: Rule, source: str, values: dict[str, float], given: Circumstances) -> Rule | None:
+    """Adds an answer's value to its baseline, and returns the rule that was in force before it came.
+
+    An answer that leaks or is broken says nothing of what is usual, so a mended model is not held to it.
+    """
     if rule.response == "quarantine":
         return rule
     name = f"{source} {rule.metric.key}"
     baseline = given.baselines.get(name) or given.baselines.setdefault(name, Baseline())
     current = baseline.worse_than_usual(rule, given.rules) if rule.metric.against_baseline else rule
-    if baseline.count < given.rules.baseline_size:
-        baseline.add(rule.shortfall(value))
+    if baseline.count < given.rules.baseline_size and not given.rules.is_grave(values):
+        baseline.add(rule.shortfall(values[rule.metric.key]))
     return current
 
 

@@ -109,7 +109,7 @@ class RevisionDetectors(Struct):
                     detectors.wide.track.statistic.rest(None)
                 if is_kept:
                     detectors.note_kept(record.id)
-            elif rule := learn(rules.singles[key], source, value, given):
+            elif rule := learn(rules.singles[key], source, values, given):
                 firm, wide, fault = weigh(record, seen, rule, given.accepted)
                 if fault and self._is_settled(fault, rule, record.revision, given):
                     # A doubtful answer is still a clean one to the detector of firm findings.
