@@ -58,6 +58,7 @@ def test_a_quarantine_outlasts_the_retention_of_its_evidence(ledger, reopen):
     retention.apply_retention(ledger, MODEL, START + 400 * DAY)
     assert list(ledger.entries(MODEL, kinds=[Answer])) == []
     assert reopen().standing(MODEL).incident == ledger.standing(MODEL).incident
+    assert reopen().current_reading(MODEL, START).totals.answers == 12
 
 
 def test_a_request_expires_with_no_traffic_to_prompt_it(ledger):

@@ -78,10 +78,12 @@ class CachedFold:
             reading = None
         if reading is None:
             return 0
+        begun = self.fold  # A `GateState` may take its place, and then nothing is missing.
         frozen = rows.last_tagged(connection, head, f"kind:{BaselineRequested.__name__}")
         wanted = {*range(frozen - RECENT // 2, frozen + RECENT // 2), *range(head.seq - RECENT, head.seq + 1)}
         self._fold(connection, head, 0, reading.seq, wanted if head.seq > 2 * RECENT else range(head.seq + 1))
-        if self.passed_over or self.walk.expired:
+        has_gap = self.walk.expired or self.walk.seq < reading.seq
+        if self.passed_over or (has_gap and self.fold is begun):
             self.fold.resume(reading)
         return reading.seq
 

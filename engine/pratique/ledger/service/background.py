@@ -58,7 +58,7 @@ class LedgerRunner:
         self._thread = ThreadPoolExecutor(1, "ledger")
         self._changed: dict[str | None, asyncio.Event] = {}
         self._look_now = asyncio.Event()
-        self._loads: dict[str, asyncio.Task[None]] = {}
+        self._loads: dict[str, asyncio.Task[PratiqueError | None]] = {}
         self._short_loads, self._long_loads = asyncio.Semaphore(1), asyncio.Semaphore(2)
 
     @asynccontextmanager
@@ -103,8 +103,9 @@ class LedgerRunner:
 
     async def load(self, model: str) -> None:
         """Call it before work on the writing thread, which a first reading of the chain would hold up."""
-        if model in self.positions and not self.ledger.is_loaded(model):
-            await asyncio.shield(self._loading(model))
+        is_due = model in self.positions and not self.ledger.is_loaded(model)
+        if is_due and (error := await asyncio.shield(self._loading(model))):
+            raise error
 
     def is_loaded(self, model: str) -> bool:
         """If it is not, loading begins."""
@@ -112,14 +113,17 @@ class LedgerRunner:
             self._loading(model)
         return is_loaded
 
-    def _loading(self, model: str) -> asyncio.Task[None]:
-        async def load() -> None:
+    def _loading(self, model: str) -> asyncio.Task[PratiqueError | None]:
+        async def load() -> PratiqueError | None:
             is_long = self.positions[model].seq > LONG_CHAIN
             try:
                 async with self._long_loads if is_long else self._short_loads:
                     await asyncio.to_thread(self.ledger.load, model)
+            except PratiqueError as error:
+                return error  # Whoever waits reports it.
             finally:
                 del self._loads[model]
+            return None
 
         if model not in self._loads:
             self._loads[model] = self.tasks.spawn(f"loading {model}", load())
@@ -207,7 +211,6 @@ class LedgerRunner:
     async def _care_for_chains(self) -> None:
         """Each chain has its turn once a day, or in an hour if it failed. A short room hastens expiry."""
         for model in self.own_models:
-            await self.load(model)
             now, room = time.time(), await asyncio.to_thread(self.ledger.room)
             is_due = now >= self._cared_for_at.get(model, 0) + DAY
             is_urgent = room and room.is_short and now >= self._expired_at.get(model, 0) + 10 * MINUTE
@@ -215,6 +218,7 @@ class LedgerRunner:
                 continue
             self._expired_at[model] = now
             try:
+                await self.load(model)
                 await asyncio.to_thread(retention.seal_backlog, self.ledger, model)
                 await asyncio.to_thread(retention.apply_retention, self.ledger, model, now, self._archive)
                 if is_due:
