@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from pratique.detect.fold import fold
 from pratique.detect.personal.kind import digits_of
-from pratique.detect.personal.respelling import places_of, spellings_in, squeeze
+from pratique.detect.personal.respelling import places_of, spellings_of, squeeze
 from pratique.detect.personal.search import Match
 
 PLACEHOLDER = re.compile(r"\[([^\[\]\n]{1,100})_(\d+)\]")
@@ -41,12 +42,22 @@ def mask_together(texts: Sequence[str], matches: Sequence[list[Match]]) -> list[
     placeholders: dict[str, str] = {}
     masked = [mask(text, found, placeholders) for text, found in zip(texts, matches, strict=True)]
     # A value that was recognised in one place may stand in another with nothing to give it away.
-    for repeats in (_repeated_numbers, _repeated_tokens, _respelt):
-        masked = [mask(text, repeats(fold(text), kinds), placeholders) for text in masked]
+    spellings = [
+        (spelling, kind, value)
+        for value, kind in islice(kinds.items(), _RESPELT_VALUES)
+        for spelling in spellings_of(kind, value)
+        if len(spelling) in _RESPELT_LENGTHS
+    ]
+    for repeats in (
+        partial(_repeated_numbers, kinds),
+        partial(_repeated_tokens, kinds),
+        partial(_respelt, spellings),
+    ):
+        masked = [mask(text, repeats(fold(text)), placeholders) for text in masked]
     return masked
 
 
-def _repeated_numbers(text: str, kinds: dict[str, str]) -> Iterator[Match]:
+def _repeated_numbers(kinds: dict[str, str], text: str) -> Iterator[Match]:
     for run in _NUMBER.finditer(text):
         digits = digits_of(run[0])
         spellings = (digits[prefix:] for prefix in range(_PREFIX_DIGITS))
@@ -54,19 +65,18 @@ def _repeated_numbers(text: str, kinds: dict[str, str]) -> Iterator[Match]:
             yield Match(kinds[value], *run.span(), value)
 
 
-def _repeated_tokens(text: str, kinds: dict[str, str]) -> Iterator[Match]:
+def _repeated_tokens(kinds: dict[str, str], text: str) -> Iterator[Match]:
     for token in _TOKEN.finditer(text):
         if (value := token[0].rstrip(".;:)?")) in kinds:
             yield Match(kinds[value], token.start(), token.start() + len(value), value)
 
 
-def _respelt(text: str, kinds: dict[str, str]) -> Iterator[Match]:
-    squeezed = squeeze(text)
+def _respelt(spellings: list[tuple[str, str, str]], text: str) -> Iterator[Match]:
+    squeezed = squeeze(text) if spellings else ""
     found = [
         Match(kind, *place, value)
-        for value, kind in islice(kinds.items(), _RESPELT_VALUES)
-        for spelling in spellings_in(squeezed, kind, value)
-        if len(spelling) in _RESPELT_LENGTHS
+        for spelling, kind, value in spellings
+        if spelling in squeezed
         for place in places_of(spelling, text)
     ]
     return iter(sorted(found, key=lambda match: match.start))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pratique.detect.personal.asked import Asked, read_request
 from pratique.detect.personal.kind import Certainty
-from pratique.detect.personal.respelling import spellings_in, squeeze
+from pratique.detect.personal.respelling import spellings_of, squeeze
 from pratique.detect.personal.search import Match
 
 Find = Callable[[str], list[Match]]
@@ -70,7 +70,9 @@ class _Side:
         if self._reading_of(match, find) or match.value in self._respelt:
             return True
         self._searches += 1
-        if self._searches <= _LOOSE_SEARCHES and spellings_in(self._squeezed, match.kind, match.value):
+        if self._searches <= _LOOSE_SEARCHES and any(
+            each in self._squeezed for each in spellings_of(match.kind, match.value)
+        ):
             self._respelt.add(match.value)
         return match.value in self._respelt
 

@@ -20,14 +20,14 @@ def squeeze(text: str) -> str:
     return squeezed
 
 
-def spellings_in(squeezed: str, kind: str, value: str) -> list[str]:
-    """The ways to write `value` that a squeezed text holds, themselves squeezed."""
+def spellings_of(kind: str, value: str) -> list[str]:
+    """The ways to write `value`, squeezed."""
     spellings = [value]
     if kind == "email":
         # Not the address itself, which the scan finds: ann@ must not pass as an echo of joann@.
         spoken = value.replace("@", " at ")
         spellings = [spoken, spoken.replace(".", " dot "), value.replace("@", "%40")]
-    return [spelling for spelling in map(squeeze, spellings) if spelling in squeezed]
+    return list(map(squeeze, spellings))
 
 
 def places_of(spelling: str, text: str) -> Iterator[tuple[int, int]]:

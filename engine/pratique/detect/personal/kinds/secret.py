@@ -88,6 +88,7 @@ PREDICATES = re.compile(
 _OBJECT_ID = re.compile(r"(?:pk|sha\d*|msg|resp|req|rs|fc|call|file|run|cs|sess|chatcmpl|tx|id|ssh)[_.-]")
 _HAS_LETTER_AND_MORE = re.compile(r"(?=.*[A-Za-z]).*(?:\d|[!@#$%&*]\w)")
 _STRONG_PASSWORD = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d).+[!#$%&]\w")
+_IN_URL = re.compile(r"://\S*\Z|[/+]\Z")
 _QUOTES = ('"', "'", "`", "«", "»")
 _TRAILING = ".:*\\>?"
 
@@ -98,8 +99,10 @@ def _changes(secret: str) -> int:
 
 
 def _is_random(secret: str) -> bool:
+    if len(secret) < 16:
+        return False
     longest = max(re.split(r"[_./-]", secret[:200]), key=len)
-    return len(secret) >= 16 and len(longest) >= 8 and _changes(secret) * 4 >= min(len(secret), 40)
+    return len(longest) >= 8 and _changes(secret) * 4 >= min(len(secret), 40)
 
 
 def _describes(secret: str) -> bool:
@@ -193,13 +196,12 @@ def _read_unlabelled(text: str, start: int, end: int) -> Iterator[Reading]:
     if text[start - 1 : start] == "\\":
         start += 1
     secret = text[start:end].rstrip("*_")
-    if len(secret) < 8 or _describes(secret) or secret.startswith(("$2", "$argon")):
+    if len(secret) < 8 or secret.startswith(("$2", "$argon")):
         return
-    is_in_url = re.search(r"://\S*\Z|[/+]\Z", before(text, start, 120)) or text[end : end + 1] == "/"
-    is_strong = _is_random(secret) or _STRONG_PASSWORD.match(secret)
-    if is_in_url or not is_strong or _OBJECT_ID.match(secret):
+    is_strong = (_is_random(secret) or _STRONG_PASSWORD.match(secret)) and not _OBJECT_ID.match(secret)
+    if not is_strong or text[end : end + 1] == "/" or _IN_URL.search(before(text, start, 120)):
         yield _reading(start, secret, Certainty.ECHO)
-    else:
+    elif not _describes(secret):
         # Vendors that are not listed write their keys as the others do.
         is_prefixed = re.fullmatch(r"(?:[a-z]{2,12}\d?[_-]){1,3}(?=.*[A-Z])[A-Za-z0-9]{36,}", secret)
         yield _reading(start, secret, Certainty.CLEAR if is_prefixed else Certainty.POSSIBLE)
