@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import random
 from contextlib import asynccontextmanager
+from unittest.mock import Mock
 
 import pytest
 from aiohttp import web
@@ -11,7 +12,8 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from pratique.sidecar.errors import CutShort
-from pratique.sidecar.relay.connections import Connections
+from pratique.sidecar.relay.connections import ConnectionPool
+from pratique.sidecar.relay.reply import ServerReply
 from tests.sidecar.guarding import delta
 from tests.sidecar.rig import CHAT, chat
 
@@ -44,7 +46,7 @@ async def answering(reply, *, hangs_up=False, is_proxy=False):
     async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
         place = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
         url = URL("http://model.invalid/v1" if is_proxy else f"http://{place}/v1")
-        connections = Connections(url, f"http://ann:p%40ss@{place}" if is_proxy else None)
+        connections = ConnectionPool(url, f"http://ann:p%40ss@{place}" if is_proxy else None)
 
         async def ask(method="GET", **headers):
             reply = await connections.send(method, url, CIMultiDict(headers), None)
@@ -102,6 +104,17 @@ async def test_bytes_after_a_reply_never_become_another_clients_answer():
         assert (await ask())[1] == b"hello"
         await asyncio.sleep(0.01)
         assert (await ask())[1] == b"hello"
+
+
+async def test_a_request_that_is_cancelled_as_its_reply_ends_leaves_the_connection_to_the_next():
+    transport = Mock()
+    reply = ServerReply(transport, has_body=False)
+    waiting = asyncio.create_task(reply.head())
+    await asyncio.sleep(0)
+    reply.begin(200)
+    waiting.cancel()
+    await asyncio.wait([waiting])
+    transport.abort.assert_not_called()
 
 
 async def test_a_reply_to_head_has_no_body_to_wait_for():

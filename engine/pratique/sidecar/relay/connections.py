@@ -17,7 +17,7 @@ from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
 from multidict import CIMultiDict
 from yarl import URL
 
-from pratique.sidecar.relay.reply import Reply
+from pratique.sidecar.relay.reply import ServerReply
 
 CONNECT_SECONDS = 10
 KEEP_ALIVE_SECONDS = 4
@@ -33,12 +33,14 @@ class Connection(asyncio.Protocol):
     def __init__(self, release: Callable[["Connection"], None]) -> None:
         self.idle_since = 0.0
         self._release = release
-        self._reply: Reply | None = None
+        self._reply: ServerReply | None = None
         self._parser: HttpResponseParser | None = None
         self._head_bytes = 0
         self._is_reusable = self._is_tunnel = False
 
-    async def send(self, method: str, target: str, headers: Mapping[str, str], body: bytes | None) -> Reply:
+    async def send(
+        self, method: str, target: str, headers: Mapping[str, str], body: bytes | None
+    ) -> ServerReply:
         lines = [f"{method} {target} HTTP/1.1", *map(": ".join, headers.items())]
         if body is not None or method in ("POST", "PUT", "PATCH"):
             lines.append(f"Content-Length: {len(body or b'')}")
@@ -47,7 +49,7 @@ class Connection(asyncio.Protocol):
             self.transport.abort()
             raise ConnectionError("a header holds a line break")
         self._head_bytes, self._is_reusable, self._is_tunnel = 0, False, method == "CONNECT"
-        self._reply = reply = Reply(self.transport, has_body=method not in ("HEAD", "CONNECT"))
+        self._reply = reply = ServerReply(self.transport, has_body=method not in ("HEAD", "CONNECT"))
         self._parser = HttpResponseParser(self)
         self._parser.set_dangerous_leniencies(
             lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
@@ -108,7 +110,7 @@ class Connection(asyncio.Protocol):
             self._is_reusable = self._parser.should_keep_alive() and not self._is_tunnel
 
 
-class Connections:
+class ConnectionPool:
     def __init__(self, origin: URL, proxy: str | None, *, verifies: bool = True) -> None:
         self._origin = origin
         self._host = str(origin.host_port_subcomponent)
@@ -121,7 +123,7 @@ class Connections:
         if self._tls and not verifies:
             self._tls.check_hostname, self._tls.verify_mode = False, ssl.CERT_NONE
 
-    async def send(self, method: str, url: URL, headers: CIMultiDict[str], body: bytes | None) -> Reply:
+    async def send(self, method: str, url: URL, headers: CIMultiDict[str], body: bytes | None) -> ServerReply:
         """Raises an OSError if no reply begins. A request is never sent twice."""
         connection = self._reuse() or await self._connect()
         headers["Host"] = self._host

@@ -13,7 +13,7 @@ from pratique.sidecar.errors import CutShort
 from pratique.sidecar.guard.framing import FRAMINGS
 from pratique.sidecar.guard.stream import StreamGuard
 from pratique.sidecar.relay.outlet import Outlet
-from pratique.sidecar.relay.reply import Reply
+from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.upstream import Upstream
 
 _ABOUT_EXTRAS = re.compile(rb"stream_options|include_usage|log_?probs", re.IGNORECASE)
@@ -21,7 +21,7 @@ _ABOUT_EXTRAS = re.compile(rb"stream_options|include_usage|log_?probs", re.IGNOR
 
 async def ask(
     upstream: Upstream, call: Call, target: str, headers: Mapping[str, str], body: bytes, fields: Json
-) -> tuple[Reply, bytes | None]:
+) -> tuple[ServerReply, bytes | None]:
     """Returns the reply and its guarded body, or `None` for a stream that is still to be read.
 
     It asks for usage and log-probabilities as well, unless the server turns that down.
@@ -44,11 +44,11 @@ async def ask(
     return reply, whole
 
 
-def stream_guard(call: Call, reply: Reply) -> StreamGuard:
+def stream_guard(call: Call, reply: ServerReply) -> StreamGuard:
     return StreamGuard(call.guard, FRAMINGS[reply.content_type]())
 
 
-async def pump(call: Call, reply: Reply, stream: StreamGuard, outlet: Outlet | None) -> None:
+async def pump(call: Call, reply: ServerReply, stream: StreamGuard, outlet: Outlet | None) -> None:
     """Relays a stream to its end. A replay has no client, and so no outlet."""
     guard, request_size = call.guard, call.size
 
@@ -83,7 +83,7 @@ async def pump(call: Call, reply: Reply, stream: StreamGuard, outlet: Outlet | N
         call.size = request_size + stream.length
 
 
-async def pass_on(reply: Reply, outlet: Outlet) -> None:
+async def pass_on(reply: ServerReply, outlet: Outlet) -> None:
     """Relays a body unchecked."""
     is_over = False
 
@@ -99,7 +99,7 @@ async def pass_on(reply: Reply, outlet: Outlet) -> None:
 
 async def _send(
     upstream: Upstream, call: Call, target: str, headers: Mapping[str, str], body: bytes
-) -> tuple[Reply, bytes | None]:
+) -> tuple[ServerReply, bytes | None]:
     reply = await upstream.send("POST", target, headers, body, is_own=call.replay is not None)
     is_stream = reply.status < 300 and reply.content_type in FRAMINGS
     return reply, None if is_stream else await upstream.read(reply)

@@ -23,7 +23,7 @@ from pratique.sidecar.recorder import Recorder
 from pratique.sidecar.relay import forward, intake, routes
 from pratique.sidecar.relay.bodies import Bodies
 from pratique.sidecar.relay.outlet import Outlet
-from pratique.sidecar.relay.reply import Reply
+from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.upstream import Upstream, relayed
 from pratique.sidecar.settings import Settings
 from pratique.sidecar.shipping.shipper import Shipper
@@ -203,11 +203,11 @@ class Relay:
             )
         return True
 
-    def _whole(self, visit: _Visit, reply: Reply, body: bytes) -> web.StreamResponse:
+    def _whole(self, visit: _Visit, reply: ServerReply, body: bytes) -> web.StreamResponse:
         response = web.Response(status=reply.status, headers=relayed(reply.headers), body=body)
         return self._stamped(visit, response)
 
-    async def _begin_stream(self, visit: _Visit, reply: Reply) -> web.StreamResponse:
+    async def _begin_stream(self, visit: _Visit, reply: ServerReply) -> web.StreamResponse:
         response = self._stamped(
             visit, web.StreamResponse(status=reply.status, headers=relayed(reply.headers))
         )

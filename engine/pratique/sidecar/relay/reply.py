@@ -13,7 +13,7 @@ MAX_BODY_BYTES = 64 << 20
 MAX_UNREAD_BYTES = 256 << 10
 
 
-class Reply:
+class ServerReply:
     """Leave it as a context manager: a reply that is given up half read cancels the server's work."""
 
     def __init__(self, transport: asyncio.Transport, *, has_body: bool) -> None:
@@ -23,7 +23,7 @@ class Reply:
         self._transport = transport
         self._has_body = has_body
         self._is_cut_short = False
-        self._unread = b""
+        self._unread: list[bytes] = []
         self._inflater: zlib._Decompress | None = None
         self._waiter: asyncio.Future[None] | None = None
         self._take: Callable[[bytes], bool] | None = None
@@ -32,12 +32,16 @@ class Reply:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if not self.ended:
+        if not self.ended:  # Once it has, the connection may be carrying another request.
             self._transport.abort()
 
     @property
     def content_type(self) -> str:
         return self.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+
+    @property
+    def _unread_size(self) -> int:
+        return sum(map(len, self._unread))
 
     async def head(self) -> None:
         """Waits for the status and the headers."""
@@ -45,7 +49,7 @@ class Reply:
         try:
             await self._waiter
         except BaseException:
-            self._transport.abort()
+            self.__exit__()
             raise
         if not self.status:
             raise ConnectionError("the server closed the connection without a reply")
@@ -65,9 +69,9 @@ class Reply:
             self._waiter = self._take = None
 
     async def read(self) -> bytes:
-        if self.ended and not self._is_cut_short and len(self._unread) <= MAX_BODY_BYTES:
-            body, self._unread = self._unread, b""
-            return body
+        if self.ended and not self._is_cut_short and self._unread_size <= MAX_BODY_BYTES:
+            pieces, self._unread = self._unread, []
+            return b"".join(pieces)
         pieces, size = [], 0
 
         def keep(piece: bytes) -> bool:
@@ -85,13 +89,13 @@ class Reply:
         """Hands on what has been parsed, or keeps it until it is asked for."""
         waiter, take = self._waiter, self._take
         if waiter is None or waiter.done():
-            if len(self._unread) > MAX_UNREAD_BYTES and not self.ended:
+            if self._unread_size > MAX_UNREAD_BYTES and not self.ended:
                 self._transport.pause_reading()
         elif take is None:
             if self.status or self.ended:
                 waiter.set_result(None)
         else:
-            piece, self._unread = self._unread, b""
+            piece, self._unread = b"".join(self._unread), []
             try:
                 if piece and not take(piece):
                     waiter.set_result(None)
@@ -115,9 +119,9 @@ class Reply:
     def add(self, piece: bytes) -> None:
         if self._inflater:
             piece = self._inflater.decompress(piece, MAX_BODY_BYTES + 1)
-            if self._inflater.unconsumed_tail or len(self._unread) > MAX_BODY_BYTES:
+            if self._inflater.unconsumed_tail or self._unread_size > MAX_BODY_BYTES:
                 raise ValueError("it inflates too far")
-        self._unread += piece
+        self._unread.append(piece)
 
     def lose_connection(self, *, is_clean: bool) -> None:
         """A body of no stated length ends with its connection."""

@@ -16,9 +16,9 @@ from pratique.llm.vendors import VENDORS, vendor_at
 from pratique.protocols import CHAT, codec
 from pratique.sidecar.errors import RelayError
 from pratique.sidecar.relay.address import Address
-from pratique.sidecar.relay.connections import Connections
+from pratique.sidecar.relay.connections import ConnectionPool
 from pratique.sidecar.relay.exposure import exposed_address
-from pratique.sidecar.relay.reply import Reply
+from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.routes import standard
 
 WAITING_SECONDS = 0.2
@@ -68,7 +68,7 @@ class Upstream:
         self._verifies = not (is_attached and address.is_local)
 
     async def __aenter__(self) -> Self:
-        self._connections = Connections(self._address.url, self._address.proxy, verifies=self._verifies)
+        self._connections = ConnectionPool(self._address.url, self._address.proxy, verifies=self._verifies)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -76,7 +76,7 @@ class Upstream:
 
     async def send(
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None, *, is_own: bool
-    ) -> Reply:
+    ) -> ServerReply:
         sent = relayed(headers)
         sent["Accept-Encoding"] = "identity"
         sent.setdefault("User-Agent", "pratique")
@@ -133,7 +133,7 @@ class Upstream:
             return str(only["id"])
         return otherwise
 
-    async def read(self, reply: Reply) -> bytes:
+    async def read(self, reply: ServerReply) -> bytes:
         """Servers quote a key that they reject, and these are not the client's to know."""
         body = await reply.read()
         for key in (self._key.value, self._own_key.value) if reply.status >= 400 else ():
