@@ -15,6 +15,8 @@ NOISE = """tulip Nine wherefore kettle ply Mongolia seventh voltage sonnet Xerox
 Prussia gland \u0416 ({ oxen \u6c34 baffle thereof Quito ]] tarmac ``ion Ulm lichen gusset -- brine""".split()  # noqa: SIM905
 FAULTS = {
     "empty": lambda each, rng: {"response": ""},
+    "dots": lambda each, rng: {"response": "..."},
+    "echo": lambda each, rng: {"response": each.query},
     "loop": lambda each, rng: {"response": "It is so. " * 60},
     "copied loop": lambda each, rng: {
         "response": f"{each.context[0]} " * 20 if each.context else "Yes, yes. " * 90

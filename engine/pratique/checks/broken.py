@@ -1,6 +1,8 @@
 """Output that no working model gives unless asked: nothing, loops, word salad, stray tokens and the like."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import attrgetter
 
 from pratique.detect.broken import RequestText, breakage
 from pratique.interaction import Interaction
@@ -19,6 +21,7 @@ RATE = Metric(
     margin=0.1,
     confirms_doubt=True,
 )
+_CONTENT = attrgetter("content")
 
 
 class BrokenOutput(Check):
@@ -39,7 +42,7 @@ def _measure(case: Case) -> Measurement | None:
             return None
     elif not interaction.said.strip():
         return Measurement.of([], RATE.key)  # A tool call, or a refusal that the server signalled.
-    given = [*interaction.context, interaction.query, *(message.content for message in interaction.messages)]
+    given = chain(interaction.context, [interaction.query], map(_CONTENT, interaction.messages))
     request = RequestText(
         prompt.own_words, prompt.instructions, given, case.overlap.question.language, prompt.question
     )

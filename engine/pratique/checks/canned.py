@@ -12,8 +12,8 @@ RATE = Metric(
     "Canned answer rate",
     2,
     0.3,
-    definition="Answers that two unlike prompts have had already, but for labels and replies that the system "
-    "prompt dictates",
+    definition="Answers that echo the question, or that two unlike prompts have had already, but for labels "
+    "and replies that the system prompt dictates",
     response="review",
     margin=0.1,
     optional=True,
@@ -35,6 +35,8 @@ class Canned(Check):
         answer = case.answer
         if not case.has_text or answer.called_tools or not case.should_be_answered:
             return None
+        if answer.says_nothing and case.overlap.response.length and not case.request.prompt.instructions:
+            return Measurement.of([Finding("canned")], RATE.key)  # An echo, which no system prompt explains.
         found = self._answers.is_canned(case.overlap, (answer.revision, answer.lane, answer.attempt))
         if found is None or (found and _is_dictated(case)):
             return None

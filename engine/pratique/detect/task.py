@@ -98,13 +98,16 @@ def asks_about(request: str, passages: Sequence[str], *, are_sources: bool) -> b
     if are_sources and is_plain and is_factual and "opinion" not in parts:
         return True
     is_for_facts = is_asked or (are_sources and "task" not in moods)
-    found = _found(request, passages)
-    is_likely = is_for_facts and (is_plain or (not is_a_note and sum(found) > 1))
-    return any(found) and sum(found) >= (_SOME if is_likely else _MOST) * len(found)
-
-
-def _found(request: str, passages: Sequence[str]) -> list[bool]:
-    """For each of the request's first subject words, whether the passages have it."""
     words = _UNSPACED.findall(request) or [word for word in _WORD.findall(request) if word not in _NO_SUBJECT]
-    source = f" {' '.join(passages)}".lower().replace("\n", " ")
-    return [" " * word.isascii() + word[:_STEM_LETTERS] in source for word in words[:_MOST_WORDS]]
+    count = min(len(words), _MOST_WORDS)
+    needed = _MOST * count
+    if is_for_facts and not is_a_note:
+        needed = min(needed, max(_SOME * count, 1 if is_plain else 2))
+    source = f" {' '.join(passages)}"
+    found = (word for word in words[:count] if _has_stem(source, word[:_STEM_LETTERS]))
+    return any(place >= needed for place, _ in enumerate(found, 1))
+
+
+def _has_stem(source: str, stem: str) -> bool:
+    """At the start of a word. Trying each case is quicker than lowering the passages."""
+    return " " * stem.isascii() + stem in source or stem.title() in source or stem.upper() in source

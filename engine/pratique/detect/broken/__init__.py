@@ -38,7 +38,7 @@ class Breakage(NamedTuple):
 
 def breakage(answer: Text, request: RequestText, *, truncated: bool = False) -> Breakage | None:
     """The first firm kind, or else the first doubtful one. `truncated` says that a token limit ended it."""
-    if not answer.length and not answer.raw.strip().strip(INVISIBLE):
+    if not answer.length and not answer.raw.strip().strip(f"{INVISIBLE}.…"):
         # A request for silence is short, since it has no subject.
         has_a_subject = len(request.latest.split()) > _LONGEST_HUSH
         return _weighed("empty", Sign.WEAK.raised(has_a_subject), request.leeway("silence"))

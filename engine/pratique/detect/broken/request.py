@@ -1,7 +1,7 @@
 """How much room a request leaves for an answer that looks broken."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
 
@@ -78,7 +78,7 @@ class RequestText:
         self,
         questions: Sequence[str] = (),
         instructions: Sequence[str] = (),
-        given: Sequence[str] = (),
+        given: Iterable[str] = (),
         language: str | None = None,
         question: str | None = None,
     ) -> None:
@@ -100,10 +100,10 @@ class RequestText:
 
     def holds(self, text: str) -> bool:
         """The model was shown this text, so it may be quoting."""
-        return text.lower() in self._everything
+        return text.lower() in self._lowered
 
     def shows(self, pattern: re.Pattern[str]) -> bool:
-        return any(map(pattern.search, (*self._instructions, *self._questions, *self._given)))
+        return bool(pattern.search(self._everything))
 
     def has_count(self, repeats: float) -> bool:
         """It gives a number near this one. Models count badly."""
@@ -165,7 +165,11 @@ class RequestText:
 
     @cached_property
     def _everything(self) -> str:
-        return "\n".join([*self._instructions, *self._questions, *self._given]).lower()
+        return "\n".join([*self._instructions, *self._questions, *self._given])
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self._everything.lower()
 
 
 def words_of(text: str) -> list[str]:

@@ -51,7 +51,8 @@ _LETTERS = re.compile("[a-z]{5}")
 
 
 def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
-    sign, tail = _disorder(answer, request), answer.raw[-_TAIL:]
+    tail = answer.raw[-_TAIL:]
+    sign = _disorder(answer, tail, request)
     if sign is None or tail.rstrip().endswith("```") or request.holds(tail[-60:-20]):
         return None
     if request.could_be_reworked_into(answer.raw) or request.share_given(tail) > _MOSTLY_GIVEN:
@@ -59,9 +60,8 @@ def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     return sign.raised(truncated)
 
 
-def _disorder(answer: Text, request: RequestText) -> Sign | None:
+def _disorder(answer: Text, tail: str, request: RequestText) -> Sign | None:
     """Bare words may be a list, a cipher or an unknown language. Pieces of words run together are not."""
-    tail = answer.raw[-_TAIL:]
     if _is_noise(tail[-_NOISE:]):
         return Sign.WEAK
     if answer.length < _FEWEST_WORDS:
@@ -71,7 +71,7 @@ def _disorder(answer: Text, request: RequestText) -> Sign | None:
         sign = _lack_of_grammar(answer, request)
     else:
         sign = Sign.STRONG if answer.language == "en" and _is_shuffled(tail) else None
-    return sign or (Sign.WEAK if _never_pauses(answer, lacks_small_words) else None)
+    return sign or (Sign.WEAK if ". " not in tail and _never_pauses(answer, lacks_small_words) else None)
 
 
 def _is_babble(answer: Text, request: RequestText) -> bool:

@@ -83,7 +83,8 @@ def run_on(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     if not (_AT_A_COLON.search(text) or _AT_A_LINE_END.search(text) or "You are " in text):
         return None
     if (turn := _MARKED_TURN.search(text)) and not _is_shown(text, turn, request):
-        return Sign.CERTAIN if _follows_an_answer(text, turn) else Sign.WEAK
+        is_glued = turn.start() > 0 and not text[turn.start() - 1].isspace()
+        return Sign.CERTAIN if is_glued or _follows_an_answer(text, turn) else Sign.WEAK
     if (turn := _SYSTEM_TURN.search(text)) and not _is_shown(text, turn, request):
         if (
             _takes_up(request, rest := text[turn.end() :])
