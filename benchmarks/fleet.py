@@ -1,6 +1,6 @@
 """The operator on a real API server: how fast a quarantine takes hold, and how a large fleet converges.
 
-python -m benchmarks.fleet [--models 500] [--trials 20]
+python -m benchmarks.fleet [--models 500] [--trials 10]
 
 The fleet's models have no replicas, so that pods' start-up is not what is timed. The yardstick applies copies
 of a model's child objects with the operator's client, account and concurrency, with Pratique stopped.
@@ -195,7 +195,7 @@ def quarantines(cluster: LocalCluster, how_many: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=int, default=500)
-    parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--trials", type=int, default=10)
     options = parser.parse_args()
     with clusters.start("local") as cluster:
         assert isinstance(cluster, LocalCluster)
