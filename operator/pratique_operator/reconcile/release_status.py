@@ -27,6 +27,8 @@ def released(observed: Observed, standing: Standing | None) -> Condition:
             {key: last[key] for key in ("status", "reason", "message")} | {"type": "Released"}
         )
     release = standing.release
+    if not standing.revision:
+        return condition("Released", None, "NoRevision", "No revision has been seen yet.")
     if release is None and standing.serving == standing.revision:
         return condition(
             "Released", True, "Current", f"Revision {standing.serving} is the one that the spec asks for."
