@@ -34,6 +34,8 @@ RATE = 100
 CONNECTIONS = 64
 STREAMS = (250, 500)
 ROUNDS = 5
+WARM_UP_SECONDS = 3
+"""RE2 builds its states as texts need them, which doubles the cost of the first thousand answers."""
 LONG_PROMPT_WORDS = 100_000
 WORKERS_PROMPT_WORDS = 3_000
 WORDS = "the a of your account branch fee is can be paid within 30 days and we will send 2 letters to you"
@@ -191,7 +193,7 @@ async def measure(
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), headers=headers) as http:
         load = Load(http, rows, given.seconds)
         for server in targets.values():
-            await load.flat_out(server, 0.5)
+            await load.flat_out(server, WARM_UP_SECONDS)
         for stage in given.only.split(","):
             chosen = {name: it for name, it in targets.items() if name != "workers" or stage == "workers"}
             await STAGES[stage](load, chosen)

@@ -28,6 +28,7 @@ from pratique.sidecar.shipping.shipper import Shipper
 LINGER_SECONDS = 0.05
 DRAIN_SECONDS = 10.0
 SPANS_SECONDS = 3.0
+PART_CALLS = 2
 BATCH_CALLS = 16
 """Scoring begins once this many calls wait, or the first has lingered. Done together, each costs half."""
 
@@ -160,8 +161,8 @@ class Recorder:
         self._due = due
 
     def _dispatch_some(self) -> None:
-        """Lets tokens pass between parts of a batch. The parts grow with the backlog, which bounds it."""
-        self._dispatch(max(2, len(self._waiting) // 4))
+        """Tokens pass between the parts of a batch, unless calls come so fast that it has filled."""
+        self._dispatch(PART_CALLS if len(self._waiting) < BATCH_CALLS else None)
 
     def _dispatch(self, count: int | None = None) -> None:
         calls = self._waiting[:count]

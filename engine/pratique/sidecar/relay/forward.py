@@ -1,5 +1,6 @@
 """Sends a request to the model server, and brings its reply back through the guard."""
 
+import asyncio
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -41,6 +42,8 @@ async def ask(
     if whole is not None:
         call.size += len(whole)
         whole = await call.check_aside(guard.whole if reply.status < 300 else guard.error, whole)
+        # Replies that came together are all checked before any is written, while the caches are warm.
+        await asyncio.sleep(0)
     return reply, whole
 
 
