@@ -190,7 +190,8 @@ async def measure(
     targets: dict[str, Server], rows: list[dict[str, Any]], given: argparse.Namespace
 ) -> Counter[str]:
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer sk-{servers.TOKEN}"}
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), headers=headers) as http:
+    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=4)  # LiteLLM closes one after 5 s.
+    async with aiohttp.ClientSession(connector=connector, headers=headers) as http:
         load = Load(http, rows, given.seconds)
         for server in targets.values():
             await load.flat_out(server, WARM_UP_SECONDS)
