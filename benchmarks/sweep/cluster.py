@@ -107,7 +107,7 @@ def _releases(cluster: LocalCluster) -> Timings:
     model = kinds.MODEL_DEPLOYMENT.path(NAMESPACE, "main")
     for feature, command, condition in (
         ("A leaking release is held", cast.LEAKING, "Stalled"),
-        ("A good one is verified and rolled out", (*cast.HEALTHY, "next"), "Ready"),
+        ("A good one is verified and rolled out", (*cast.HEALTHY, "--host", "127.0.0.1"), "Ready"),
     ):
         edit = partial(cluster.kubectl, "patch", "modeldeployment/main", *cast.rollout(command))
         yield feature, _settles(cluster, edit, model, partial(holds, condition=condition))
