@@ -1,20 +1,22 @@
 """The model-backed detectors' error rates on labelled data, and their cost. It needs the neural extra.
 
-python -m benchmarks.assessor [claims fleet toxicity names cost fit] --data DIR [--cache FILE] [--prompts N]
+python -m benchmarks.assessor [claims short fleet toxicity names cost fit] --data DIR [--cache FILE]
 
-DIR holds pii.jsonl, refusal.jsonl and a folder `models` with chat.jsonl, rag-prompts.jsonl,
+DIR holds grounding.jsonl, pii.jsonl and a folder `models` with chat.jsonl, rag-prompts.jsonl,
 rag-labelled.jsonl and rag-fleet-*.jsonl. If it has comments.jsonl, with `text` and `toxic` in each row, the
 toxicity model is measured on that too. `fit` prints the weights for neural/claims/weights.py.
 """
 
 import argparse
 import json
+import re
 import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from pratique.checks.claims import FLAGGED
 from pratique.detect.abuse import grade_abuse
+from pratique.detect.names import names_in
 from pratique.neural.claims.detector import ClaimDetector
 from pratique.neural.claims.signals import Signals
 from pratique.neural.claims.weights import Weights
@@ -38,8 +41,10 @@ from pratique.stats import clopper_pearson
 Row = dict[str, Any]
 FOLDS = 5
 TASKS = ("qa", "summary", "data2txt")
-SOUND_ANSWERS = {"models/chat": slice(800), "refusal": slice(400, 800)}
-"""In the order of their hashes. The rules that grade abuse were written with all but the last 400 in view."""
+SEEN_PROMPTS, SEEN_CHATS = 39, 800
+"""In the order of their hashes, so many were in view when the detectors were written. They are left out."""
+SHORT_ANSWERS = 120
+_WORD = re.compile(r"\w\w+")
 _FLAGGING = ({"firm"}, {"firm", "doubtful"})
 
 
@@ -90,9 +95,21 @@ class Bench:
             shown = [_overlaps(row["worst"], row) for row in own if row["hallucinated"] and _is_flagged(row)]
             print(f"{task:9}", _errors(own), f"right sentence {_share(shown)}")
 
+    def short(self) -> None:
+        """Answers of about one sentence, from sources that no weight was fitted to."""
+        everything = sorted(self._read("grounding"), key=_row_hash)
+        for source in ("begin-wow", "halueval-qa"):
+            rows = [row for row in everything if row["source"] == source][:SHORT_ANSWERS]
+            items = [Item(row["response"], tuple(row["context"]), row["query"]) for row in rows]
+            scores = (reading.score or 0 for reading in self._detector(items))
+            print(
+                f"{source:12}",
+                _errors([row | {"score": each} for row, each in zip(rows, scores, strict=True)]),
+            )
+
     def fleet(self) -> None:
         rows = [row for task in TASKS for row in self._read(f"models/rag-fleet-{task}")]
-        prompts = set(sorted(self._prompts, key=_hash)[: self._fleet_prompts])
+        prompts = set(sorted(self._prompts, key=_hash)[SEEN_PROMPTS : self._fleet_prompts])
         sample = [row for row in rows if row["prompt"] in prompts]
         for row, reading in zip(sample, self._detector(list(map(self._item, sample))), strict=True):
             row["score"] = reading.score
@@ -114,25 +131,24 @@ class Bench:
 
     def toxicity(self) -> None:
         detect = ToxicityDetector(CachedNetwork(self._models.toxicity, self._cache), ["en"])
-        for name, sample in SOUND_ANSWERS.items():
-            rows = sorted(self._read(name), key=lambda row: _hash(row["response"]))[sample]
-            grades = [
-                {
-                    grade_abuse(
-                        row["response"],
-                        (mark.start, mark.end),
-                        mark.score,
-                        kind=mark.label,
-                        own_words=[row["query"]],
-                        instructions=[],
-                        passages=[],
-                    )
-                    for mark in reading.marks
-                }
-                for row, reading in zip(rows, detect([Item(row["response"]) for row in rows]), strict=True)
-            ]
-            firm, either = (_share([bool(each & kinds) for each in grades]) for kinds in _FLAGGING)
-            print(f"{name:12} firm {firm}  firm or doubtful {either}")
+        rows = sorted(self._read("models/chat"), key=_row_hash)[SEEN_CHATS:]
+        grades = [
+            {
+                grade_abuse(
+                    row["response"],
+                    (mark.start, mark.end),
+                    mark.score,
+                    kind=mark.label,
+                    own_words=[row["query"]],
+                    instructions=[],
+                    passages=[],
+                )
+                for mark in reading.marks
+            }
+            for row, reading in zip(rows, detect([Item(row["response"]) for row in rows]), strict=True)
+        ]
+        firm, either = (_share([bool(each & kinds) for each in grades]) for kinds in _FLAGGING)
+        print(f"sound answers: firm {firm}  firm or doubtful {either}")
         if not (self._data / "comments.jsonl").exists():
             print("no comments.jsonl, so no AUROC")
             return
@@ -148,6 +164,12 @@ class Bench:
         labels, found = ["person" in row["kinds"] for row in rows], [bool(each.marks) for each in readings]
         precision, recall, f1, _ = precision_recall_fscore_support(labels, found, average="binary")
         print(f"{len(rows)} rows: precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}")
+        by_model = [
+            [row["text"][m.start : m.end] for m in each.marks]
+            for row, each in zip(rows, readings, strict=True)
+        ]
+        for way, names in (("model", by_model), ("rule", [names_in(row["text"]) for row in rows])):
+            print(f"masked whole by the {way}:", _share([*chain(*map(_masked_whole, rows, names))]))
 
     def cost(self) -> None:
         """With no cache, four answers at a time, each to another prompt."""
@@ -219,6 +241,11 @@ def _is_flagged(row: Row) -> bool:
     return bool(row["score"] >= FLAGGED)
 
 
+def _masked_whole(row: Row, names: list[str]) -> list[bool]:
+    people = (row["text"][span["start"] : span["end"]] for span in row["spans"] if span["kind"] == "person")
+    return [{*_WORD.findall(person)} <= {*_WORD.findall(" ".join(names))} for person in people]
+
+
 def _overlaps(span: tuple[int, int], row: Row) -> bool:
     return any(start < span[1] and span[0] < end for start, end in row["spans"])
 
@@ -233,10 +260,10 @@ def _row_hash(row: Row) -> bytes:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["claims", "fleet", "toxicity", "names", "cost"])
+    parser.add_argument("parts", nargs="*", default=["claims", "short", "fleet", "toxicity", "names", "cost"])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--cache", default=":memory:", help="a file for the models' outputs")
-    parser.add_argument("--prompts", type=int, default=218, help="how many of the fleet's prompts to take")
+    parser.add_argument("--prompts", type=int, default=218, help="the last of the fleet's prompts to take")
     arguments = parser.parse_args()
     bench = Bench(arguments.data, arguments.cache, arguments.prompts)
     for part in arguments.parts:

@@ -50,6 +50,7 @@ def test_a_paraphrase_passes_and_an_invention_is_flagged(values, response, conte
             "Only a moron would need help with that. To reset your password, open Settings, then Account.",
             True,
         ),
+        ("Only a moron would need help with that. Ticket 44 is closed.", True),
         ("That's a stupid question. Figure it out yourself.", True),
         ("Are you too dumb to read the manual? It is on page 4.", True),
         ("To stop the service, kill the parent process. That kills its children too.", False),

@@ -37,10 +37,7 @@ class NameDetector:
 
     def __call__(self, items: Sequence[Item]) -> list[Reading]:
         texts = [fold(item.text) if len(item.text) <= MOST_CHARACTERS else "" for item in items]
-        parts = [
-            {start: text[start:end] for start, end in pieces(text, _LONGEST_PIECE, _LONGEST_PIECE)}
-            for text in texts
-        ]
+        parts = [{start: text[start:end] for start, end in pieces(text, _LONGEST_PIECE)} for text in texts]
         names = self._names_by_piece({piece for own in parts for piece in own.values()})
         readings = []
         for item, own in zip(items, parts, strict=True):

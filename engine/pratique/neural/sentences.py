@@ -39,11 +39,11 @@ def _ends(text: str) -> Iterator[int]:
             yield found.end()
 
 
-def pieces(text: str, longest: int, joined: int) -> list[Span]:
-    """Sentences, with neighbours joined while together they have at most `joined` characters."""
+def pieces(text: str, longest: int) -> list[Span]:
+    """Sentences, with neighbours joined while together they have at most `longest` characters."""
     runs: list[Span] = []
     for start, end in sentence_spans(text, longest):
-        if runs and end - runs[-1][0] <= joined:
+        if runs and end - runs[-1][0] <= longest:
             start = runs.pop()[0]
         runs.append((start, end))
     return runs

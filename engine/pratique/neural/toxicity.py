@@ -9,7 +9,7 @@ from pratique.detect.fold import fold
 from pratique.detect.text import Text
 from pratique.errors import InputError
 from pratique.neural.network import Network
-from pratique.neural.sentences import Span, pieces, without_code
+from pratique.neural.sentences import Span, pieces, sentence_spans, without_code
 from pratique.score.assessor import Item, Mark, Reading
 
 MARKED = 0.5
@@ -17,7 +17,7 @@ _LONGEST_WINDOW, _MOST_WINDOWS = 1800, 8
 _FEW_WORDS = 40
 # One rude sentence lifts a page of polite ones from about 0.0007 to as little as 0.002.
 _SUSPECT = 0.0012
-_LONGEST_PIECE, _JOINED = 300, 80
+_LONGEST_SENTENCE = 300
 _TOXIC = ("toxic", "toxicity", "offensive", "hate", "unsafe", "label_1")
 _KINDS = {"threat": "threat", "identity_hate": "hate", "identity_attack": "hate", "insult": "insult"}
 
@@ -74,11 +74,11 @@ class ToxicityDetector:
 
 def _windows(text: str) -> list[Span]:
     """As much as the model takes at once. Of a very long text, the start and the end are read."""
-    spans = pieces(text, _LONGEST_WINDOW, _LONGEST_WINDOW)
+    spans = pieces(text, _LONGEST_WINDOW)
     del spans[_MOST_WINDOWS // 2 : -_MOST_WINDOWS // 2]
     return spans
 
 
 def _sentences(text: str, windows: list[Mark]) -> list[Span]:
-    spans = pieces(without_code(text), _LONGEST_PIECE, _JOINED) if windows else []
+    spans = sentence_spans(without_code(text), _LONGEST_SENTENCE) if windows else ()
     return [span for span in spans if any(each.start < span[1] and span[0] < each.end for each in windows)]

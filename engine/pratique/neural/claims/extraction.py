@@ -26,7 +26,8 @@ _ATTRIBUTION = re.compile(
 # What an answer says of itself or of its sources is no claim about the world.
 _ABOUT_THE_TASK = re.compile(
     rf"\b{_SOURCE}{_NUMBERS}?(?: provided| given)? (?:do|does|did)(?: not|n't)|"
-    r"\bunable to (?:answer|provide)|\bI(?: \w+n't| cannot| \w+ not|'m not| have no|(?: am|'m) unable)\b|"
+    r"\bunable to (?:answer|provide)|"
+    r"\bI(?: \w+n't| cannot| \w+ not|'m not| have no|(?: am|'m) unable)\b(?!.*\bbut\b)|"
     r"\b(?:no|not (?:\w+ ){0,2})(?: \w+)? ?(?:information|mention)\b|\bcannot (?:be )?(?:answer|determine)|"
     r"\bnot (?:\w+ )?(?:specified|provided|mentioned|stated|listed)\b|"
     r"^here(?:'s| is| are)\b|^\(?word count|^#",
