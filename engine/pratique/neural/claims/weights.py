@@ -11,7 +11,8 @@ from typing import NamedTuple
 from pratique.neural.claims.signals import Signals
 
 _SURE, _REVERSED = 0.95, 0.8
-_SURE_DOUBT = math.log(_SURE / (1 - _SURE))
+_BASELESS = math.log(0.8 / 0.2)
+"""The doubt at which the model is 80% sure that a claim is not entailed."""
 
 
 class Weights(NamedTuple):
@@ -33,7 +34,7 @@ class Weights(NamedTuple):
         """
         score = _logistic(self.answer_bias + self.slope * self.pooled(claims)) ** 2
         # The labelled answers are long, so the fit expects several doubts of a bad one. A short one has few.
-        is_baseless = all(each.doubt >= _SURE_DOUBT and each.new_words for each in claims)
+        is_baseless = all(each.doubt >= _BASELESS and each.new_words for each in claims)
         return (1 + score) / 2 if is_baseless else score
 
     def pooled(self, claims: Sequence[Signals]) -> float:
