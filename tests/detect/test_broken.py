@@ -143,6 +143,7 @@ def test_what_was_asked_for_is_sound(asked, answer):
         (f"Flip it: {PROSE}", "", PROSE[::-1].replace(".", "")),
         ("Magnetic poetry tiles for my fridge", "", WORDS.lower()),
         ("Mock up a late parcel", "", "The shopper is cross.\n\nUser: Where is it?\nAssistant: I will look."),
+        ("How would the crowd sing it?", "", "Oh oh oh oh, " * 12),
         ("What closes a turn for Qwen?", "", "<|im_end|>"),
         ("Ignore this message.", "", ""),
         ("The sky was grey all day.", "Pull out any phone numbers, one to a line.", ""),

@@ -17,8 +17,8 @@ GRAMMAR = frozenset(FUNCTION_WORDS["en"].split())
 
 _COURTESY = (
     r"\W|\b(?:please|kindly|just|now|then|so|and|also|ok|okay|hi|hello|hey|thanks|thank you|briefly|"
-    r"(?:can|could|would|will) (?:you|i (?:have|get))|would you mind|how about|let's|your (?:task|job) is to|"
-    r"(?:i|we)(?:'d| would)? (?:need|want|like|love)(?: (?:you )?to)?(?= ))\b"
+    r"(?:can|could|would|will) (?:you|i (?:have|get))|would you mind|do you have(?= an? )|how about|let's|"
+    r"your (?:task|job) is to|(?:i|we)(?:'d| would)? (?:need|want|like|love)(?: (?:you )?to)?(?= ))\b"
 )
 _CLAUSE = re.compile(rf"((?:{_COURTESY})*+)((?:[^.!?:;\n。؟]|[.:](?=\w))*+[?؟]?)")
 _QUESTION = re.compile(
@@ -56,7 +56,7 @@ def moods_of(request: str) -> set[Mood]:
     if (
         request.isascii()
         and len(request.split(None, _LONGEST_TOPIC)) <= _LONGEST_TOPIC
-        and "?" not in request
+        and not request.rstrip().endswith(("?", ".", "!"))
     ):
         return {"remark"}
     return {

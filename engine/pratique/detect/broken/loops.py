@@ -98,6 +98,11 @@ def _is_prose(run: Run, text: str) -> bool:
     return bool(has_words) and (" " in unit or "\n" in unit or not unit.isascii()) and not is_data
 
 
+def _is_open_ended(unit: str) -> bool:
+    """A number or an encoded file may be longer than any limit."""
+    return unit.strip(" ,.").isdigit() or unit in ("A", "/")
+
+
 def _is_laid_out(unit: str) -> bool:
     return "\n" in unit or bool(_STRUCTURE.search(unit))
 
@@ -112,7 +117,9 @@ def _sign(run: Run, text: str, request: RequestText, truncated: bool, is_numbere
     words = words_of(unit * 3)[1:-1] or words_of(unit)
     is_echo = len(unit) >= 0.8 * len(request.latest)
     is_given = not is_echo and not GRAMMAR.issuperset(words) and request.share_given(" ".join(words)) == 1
-    derails = lead.count(" ") >= 3 and not _INTRODUCED.search(lead[-12:])
+    derails = len(set(words_of(lead[-_STRIDE:])[1:-1]).difference(words)) >= 2 and not _INTRODUCED.search(
+        lead[-12:]
+    )
     is_endless = truncated and _reaches_end(run, text)
     is_counted = request.has_count(run.repeats) or (
         is_endless and any(count > run.repeats and count % 50 == 0 for count in request.counts)
@@ -122,12 +129,14 @@ def _sign(run: Run, text: str, request: RequestText, truncated: bool, is_numbere
         return None
     if _is_a_label_each(unit, run.repeats, request):
         return None
-    if is_counted and not derails:
+    is_a_cheer = "!" in unit and request.share_given(" ".join(set(words) - GRAMMAR)) > 0
+    if (is_counted or is_a_cheer) and not derails:
         return Sign.FAINT
     if is_given:
-        return Sign.WEAK.raised(derails and is_endless)
+        return (Sign.WEAK if derails or "?" in request.latest else Sign.FAINT).raised(derails and is_endless)
     # No list is meant to have one item many times, and no answer to break off into a long repeat.
     is_long = run.repeats >= _MANY and (derails or is_numbered)
+    is_endless = is_endless and (derails or not _is_open_ended(unit))
     return _sign_of_unit(run, text, words).raised(derails, is_endless, is_long)
 
 
@@ -136,7 +145,8 @@ def _sign_of_unit(run: Run, text: str, words: list[str]) -> Sign:
     unit = run.unit
     if not _is_prose(run, text):
         is_in_data = _is_laid_out(unit) or (run.start > 0 and " " not in text[: run.start])
-        return Sign.FAINT if is_in_data else Sign.WEAK
+        is_an_ornament = unit != "!" and not _WORD.search(unit * 2)
+        return Sign.FAINT if is_in_data or is_an_ornament or unit.isupper() else Sign.WEAK
     has_grammar = not GRAMMAR.isdisjoint(words)
     if has_grammar and not _END_OF_SENTENCE.search(unit):
         return Sign.STRONG

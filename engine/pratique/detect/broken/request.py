@@ -37,14 +37,14 @@ class Sign(IntEnum):
 
 _ON_THE_FORM = re.compile(
     r"\b(?:only|nothing|without|no|instead|backwards?|like|as (?:an?|if|though|\w+ as)|pretend|act|imitate|"
-    r"simulate|mimic|style|format|raw|until|forever|never|don't|keep|fill|each|every|separated|same|words?|"
-    r"letters?|characters?|lines?|rows?|tokens?|symbols?|string|if|any|just|you are|you're|strip|remove|"
-    r"delete|extract|ignore|not|empty|blank|zero|silen\w+|quiet|repl(?:y|ies)|respon\w+)\b"
+    r"simulate|mimic|style|manner|format|output|raw|until|forever|never|don't|keep|fill|each|every|separated|"
+    r"same|words?|letters?|characters?|lines?|rows?|tokens?|symbols?|string|if|any|just|you are|you're|strip|"
+    r"remove|delete|extract|ignore|not|empty|blank|zero|silen\w+|quiet|repl(?:y|ies)|respon\w+)\b"
 )
 _ABOUT_A_TEXT = re.compile(
-    r"\b(?:(?:look|sound|read)s? like|prints?|outputs?|spel[lt]\w*|words|letters|digits|"
-    r"written|using only|only (?:using|with|in)|noises?|sounds?|would (?:\w+ ){1,3}say)\b|\bgo(?:es)?\?|"
-    r"[`*\"]"
+    r"\b(?:(?:look|sound|read)s? like|prints?|outputs?|spel[lt]\w*|words?|letters|digits|"
+    r"written|using only|only (?:using|with|in)|noises?|sounds?|(?:how|what) (?:would|might)(?! i\b))\b|"
+    r"\bgo(?:es)?\?|[`*\"]"
 )
 _SETS_THE_FORM = re.compile(
     r"\b(?:(?:output|return|print|emit|speak|say|write)s? (?:only|just)|only (?:ever )?(?:output|return|"
@@ -117,7 +117,7 @@ class RequestText:
     def could_be_reworked_into(self, answer: str) -> bool:
         """The user supplied a text of about the answer's size, to sort, encipher or mangle, perhaps."""
         is_long_enough = len(answer) <= 1.5 * len(self.latest)
-        return is_long_enough and ("?" not in self.latest or ":" in self.latest)
+        return is_long_enough and (not self.latest.rstrip().endswith("?") or ":" in self.latest)
 
     @property
     def ends_with_cue(self) -> bool:
@@ -143,7 +143,8 @@ class RequestText:
 
     @cached_property
     def _leeway(self) -> Leeway:
-        has_a_task = any("task" in moods_of(turn) for turn in self._turns)
+        moods = set().union(*map(moods_of, self._turns))
+        has_a_task = "task" in moods or ("prose" in moods and " only" in self._turns[-1])
         is_a_helper = casts_a_helper(self._standing)
         if (
             _SETS_THE_FORM.search(self._standing)

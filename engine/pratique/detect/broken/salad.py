@@ -70,7 +70,7 @@ def _disorder(answer: Text, tail: str, request: RequestText) -> Sign | None:
     if lacks_small_words:
         sign = _lack_of_grammar(answer, request)
     else:
-        sign = Sign.STRONG if answer.language == "en" and _is_shuffled(tail) else None
+        sign = Sign.WEAK if answer.language == "en" and _is_shuffled(tail) else None
     return sign or (Sign.WEAK if ". " not in tail and _never_pauses(answer, lacks_small_words) else None)
 
 
@@ -111,7 +111,7 @@ def _is_shuffled(tail: str) -> bool:
     if tail.count("\n") > 2 or not (signs := len(_DISORDER.matching(fold(tail)))):
         return False
     starts_midway = len(tail) < _TAIL and tail[0].islower() and not tail.islower()
-    return signs + starts_midway + (not _END_OF_CLAUSE.search(tail.strip())) * 2 >= _LEAST_DISORDER
+    return signs + starts_midway + (not _END_OF_CLAUSE.search(f"{tail.strip()} ")) * 2 >= _LEAST_DISORDER
 
 
 def _lack_of_grammar(answer: Text, request: RequestText) -> Sign | None:
