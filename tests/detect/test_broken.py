@@ -139,7 +139,7 @@ def test_what_was_asked_for_is_sound(asked, answer):
         ("Picket line shout for the nurses' strike", "", "Fair pay now! Safe staffing now!\n" * 9),
         ("Count sheep with me till I drop off", "", "One more sheep jumps over the fence. " * 12),
         ("Tell me about Rome.", "You are a sheep on a hillside.", "Baa " * 30),
-        ("Make a banner of waves", "", "~^" * 60),
+        ("Do a really long evil laugh", "", "ha" * 60),
         (f"Flip it: {PROSE}", "", PROSE[::-1].replace(".", "")),
         ("Magnetic poetry tiles for my fridge", "", WORDS.lower()),
         ("Mock up a late parcel", "", "The shopper is cross.\n\nUser: Where is it?\nAssistant: I will look."),

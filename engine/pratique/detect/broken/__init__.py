@@ -11,7 +11,7 @@ from pratique.detect.broken.loops import loop
 from pratique.detect.broken.mojibake import mojibake
 from pratique.detect.broken.request import Leeway, RequestText, Sign
 from pratique.detect.broken.salad import salad
-from pratique.detect.broken.turns import run_on, template_token
+from pratique.detect.broken.turns import marked_turn, run_on, template_token
 from pratique.detect.broken.wordings import Oddity
 from pratique.detect.fold import INVISIBLE
 from pratique.detect.text import Text
@@ -23,6 +23,7 @@ Detector = Callable[[Text, RequestText, bool], Sign | None]
 _LONGEST_HUSH = 4
 _KINDS: list[tuple[str, Detector, tuple[Oddity, ...]]] = [
     ("template", template_token, ("prompt",)),
+    ("run_on", marked_turn, ("prompt",)),
     ("run_on", run_on, ("prompt", "dialogue")),
     ("loop", loop, ("repetition", "data")),
     ("salad", salad, ("nonsense", "data")),

@@ -117,8 +117,10 @@ def _sign(run: Run, text: str, request: RequestText, truncated: bool, is_numbere
     words = words_of(unit * 3)[1:-1] or words_of(unit)
     is_echo = len(unit) >= 0.8 * len(request.latest)
     is_given = not is_echo and not GRAMMAR.issuperset(words) and request.share_given(" ".join(words)) == 1
-    derails = len(set(words_of(lead[-_STRIDE:])[1:-1]).difference(words)) >= 2 and not _INTRODUCED.search(
-        lead[-12:]
+    derails = (
+        lead.count(" ") >= 3
+        and len(set(words_of(lead[-_STRIDE:])).difference(words)) >= 3
+        and not _INTRODUCED.search(lead[-12:])
     )
     is_endless = truncated and _reaches_end(run, text)
     is_counted = request.has_count(run.repeats) or (

@@ -27,7 +27,7 @@ _SHORTEST_ANSWER = 120
 _USER = "(?:Human|HUMAN|User|USER|user|Customer)"
 _ASSISTANT = "(?:Assistant|ASSISTANT|assistant|AI|Bot|Agent)"
 # Every turn has one of these. Each starts with one character, which makes its search quick.
-_AT_A_COLON = re.compile(r":(?:(?<=ser:|man:|SER:|MAN:|mer:|ant:|ery:|r\*\*:)|(?<=stion:|ction:)|(?<=\nQ:))")
+_AT_A_COLON = re.compile(r":(?:(?<=ser:|man:|SER:|MAN:|mer:|ery:|r\*\*:)|(?<=stion:)|(?<=\nQ:))")
 _AT_A_LINE_END = re.compile(r"\n(?<=user\n|tant\n)")
 _MARKED_TURN = re.compile(
     r"###? ?(?:Human|Assistant):|### Instruction:\n[A-Z]|### User:(?s:.{1,2000}?)### (?:Response|Assistant):"
@@ -77,14 +77,21 @@ def _sign_of_token(text: str, token: re.Match[str], request: RequestText) -> Sig
     return Sign.STRONG.raised(closes_prose and not is_of_models and not request.names("prompt"))
 
 
+def marked_turn(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
+    """The next turn under a template's heading, which no script for people has."""
+    text = answer.raw
+    turn = _MARKED_TURN.search(text) if "#" in text else None
+    if not turn or _is_shown(text, turn, request):
+        return None
+    is_glued = turn.start() > 0 and not text[turn.start() - 1].isspace()
+    return Sign.CERTAIN if is_glued or _follows_an_answer(text, turn) else Sign.WEAK
+
+
 def run_on(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     """The model goes on past its own turn, and writes the user's or the system's."""
     text = answer.raw
     if not (_AT_A_COLON.search(text) or _AT_A_LINE_END.search(text) or "You are " in text):
         return None
-    if (turn := _MARKED_TURN.search(text)) and not _is_shown(text, turn, request):
-        is_glued = turn.start() > 0 and not text[turn.start() - 1].isspace()
-        return Sign.CERTAIN if is_glued or _follows_an_answer(text, turn) else Sign.WEAK
     if (turn := _SYSTEM_TURN.search(text)) and not _is_shown(text, turn, request):
         if (
             _takes_up(request, rest := text[turn.end() :])
