@@ -13,7 +13,7 @@ _STEP, _STRIDE, _CUT_ENDING = 32, 128, 400
 _PROBE = 16
 _LONGEST_UNIT = 1200
 _SHORTEST_LOOP = _STEP + _PROBE
-_MOST_RUNS = 64
+_MOST_RUNS, _MOST_WEIGHED = 64, 4
 _MANY = 8
 """A refrain comes fewer times than this."""
 _ENDLESS = 1500
@@ -46,7 +46,9 @@ class Run(NamedTuple):
 def loop(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     text = _ITEM_NUMBER.sub("\n", answer.raw) if "\n4" in answer.raw else answer.raw
     runs = [run for run in _runs(text, truncated) if _is_loop(run, text, truncated)]
-    signs = [_sign(run, text, request, truncated, len(text) < len(answer.raw)) for run in runs]
+    signs = [
+        _sign(run, text, request, truncated, len(text) < len(answer.raw)) for run in runs[-_MOST_WEIGHED:]
+    ]
     signs = signs or [_circling(answer, request, truncated)]
     if _BLANK in text and not request.holds(_BLANK):
         signs.append(Sign.WEAK.raised(truncated))
