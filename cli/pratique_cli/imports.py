@@ -1,4 +1,4 @@
-"""Most of a short command's time goes to imports. Two libraries load far more than it needs."""
+"""Most of a short command's time goes to imports. The Kubernetes client loads far more than it needs."""
 
 import sys
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ from pratique_cli.main import _DAILY, build_app
 from tests.ledger.records import answers, begin
 
 PROGRAM = "import atexit, sys, pratique_cli.main as m; atexit.register(lambda: print(*sys.modules)); m.main()"
-NEVER = {"rich", "kubernetes.client", "numpy.f2py"}
+NEVER = {"rich", "kubernetes.client"}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cached_property
 from pathlib import Path
 from shlex import quote
 
@@ -11,11 +10,10 @@ from pratique.gate.incidents import summary
 from pratique.gate.release import wording as release_wording
 from pratique.ledger.book import Ledger
 from pratique.ledger.controls import Controls
-from pratique.ledger.queries import REGRESSIONS, TRACES, Asked, Query, Reply
+from pratique.ledger.queries import Asked, Query, Reply
 from pratique.ledger.verify.export import items_of, to_lines
 from pratique.records.control import Dismissal
 from pratique_cli.fleet.base import WOULD_QUARANTINE, Fleet, Request, Summary
-from pratique_cli.imports import leaving_out
 
 
 @asynccontextmanager
@@ -26,19 +24,12 @@ async def open_file(path: Path) -> AsyncIterator[Fleet]:
 
 class FileFleet(Fleet):
     def __init__(self, ledger: Ledger, path: Path) -> None:
-        self._opened = ledger
+        self._ledger = ledger
         self.place = str(path)
         self.flags = f"--ledger {quote(str(path))}"
 
-    @cached_property
-    def _ledger(self) -> Ledger:
-        """The same, for work that needs the gate and so SciPy, whose package would load all NumPy's tools."""
-        with leaving_out("scipy.special"):
-            import scipy.special.cython_special  # noqa: F401
-        return self._opened
-
     async def models(self) -> list[str]:
-        return self._opened.models()
+        return self._ledger.models()
 
     async def resolve_all(self, model: str | None) -> list[str]:
         if model is not None and model not in await self.models():
@@ -87,10 +78,10 @@ class FileFleet(Fleet):
         return bool(Controls(self._ledger, model).sign(request, signature))
 
     async def ask(self, query: Query[Asked, Reply], model: str, asked: Asked) -> Reply:
-        return query.answer(self._opened if query in (TRACES, REGRESSIONS) else self._ledger, model, asked)
+        return query.answer(self._ledger, model, asked)
 
     async def export(self, model: str | None, *, with_text: bool) -> AsyncIterator[bytes]:
-        for line in to_lines(items_of(self._opened, model, with_text=with_text)):
+        for line in to_lines(items_of(self._ledger, model, with_text=with_text)):
             yield line
 
     async def summary(self, model: str) -> Summary:
