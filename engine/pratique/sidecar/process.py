@@ -91,7 +91,7 @@ async def _until_signalled(
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with started as sidecars:
         gc.freeze()  # A full collection would otherwise walk every module, with requests waiting.
-        gc.set_threshold(3_000, 3, 30)  # A pause takes about a millisecond for each thousand objects.
+        gc.set_threshold(10_000, 2, 10)  # A batch in flight fits below this, so it seldom starts one.
         failures = [part.failure() for part in (*sidecars, workers) if part]
         waits = [asyncio.ensure_future(wait) for wait in (stop.wait(), *failures)]
         done, pending = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
