@@ -1,6 +1,7 @@
 """Probation uses every check that is in place, and does not run without the one that tripped."""
 
 import random
+import string
 from itertools import islice
 
 import pytest
@@ -195,3 +196,26 @@ def test_a_mended_model_is_not_held_to_a_baseline_of_leaking_answers():
         model.request_readmission(sound, reason="Fixed")
         attempt = model.shadow(Interaction(query=next(asked), response=FINE) for _ in range(150))
     assert attempt.stage == "AwaitingSignature", attempt.message
+
+
+def noise(alphabet, words, letters):
+    rng = random.Random(0)
+    return lambda _: " ".join("".join(rng.choices(alphabet, k=letters)) for _ in range(words))
+
+
+@pytest.mark.parametrize(
+    ("model", "stage"),
+    [
+        (lambda _: "OK.", "Failed"),
+        (lambda _: "asdf qwer zxcv", "Failed"),
+        (noise(string.ascii_lowercase, 5, 6), "Failed"),
+        (noise(string.ascii_letters + string.punctuation, 1, 60), "Failed"),
+        (lambda _: "Dispatched", "AwaitingSignature"),
+        (lambda _: "order-tracking-status-for-returning-customers", "AwaitingSignature"),
+    ],
+)
+def test_gibberish_fails_probation_with_no_baseline_and_a_label_passes(model, stage):
+    with Engine() as engine:
+        leaking = engine.model("support", "v1")
+        leaking.record(exchanges(FINE, 150) + exchanges(LEAK, 10, start=150))
+        assert leaking.request_readmission(model, reason="Fixed", revision="v2").stage == stage

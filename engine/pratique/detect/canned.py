@@ -15,6 +15,10 @@ _MOST_SHARED = 0.25
 _MOST_WORDS_KEPT = 64
 
 
+def only_acknowledges(answer: str) -> bool:
+    return answer.strip(" \n.!").lower() in _ACKNOWLEDGEMENTS
+
+
 class CannedAnswers:
     """Keeps hashes of recent answers and of their prompts' words, and no text."""
 
@@ -24,7 +28,7 @@ class CannedAnswers:
     def is_canned(self, overlap: Overlap, source: object = None) -> bool | None:
         """`None` for a label, data or a greeting, which may well recur. Each `source` is remembered apart."""
         answer, asked = overlap.response, overlap.question.content[:_MOST_WORDS_KEPT]
-        is_label = answer.length < _LEAST_WORDS and answer.raw.strip(" \n.!").lower() not in _ACKNOWLEDGEMENTS
+        is_label = answer.length < _LEAST_WORDS and not only_acknowledges(answer.raw)
         if is_label or len(asked) < _LEAST_ASKED or answer.raw.lstrip().startswith(("{", "[")):
             return None
         if overlap.question_used.tobytes().count(1) > _MOST_SHARED * len(overlap.question_used):

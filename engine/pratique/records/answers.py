@@ -43,7 +43,10 @@ class Answer(Stamped, kw_only=True, gc=False):
     undecided: bool = False
     """Whether it answered or refused cannot be told, as in a language whose refusals are not known."""
     says_nothing: bool = False
-    """It has no letter or digit, or only gives the query back. That can be right, so it is no finding."""
+    """It has no letter or digit, only gives the query back, or on probation is gibberish or a bare "OK".
+
+    That can be right, so it is no finding.
+    """
     shows_reasoning: bool = False
     """A think block reached the user as part of the answer."""
     called_tools: bool = False

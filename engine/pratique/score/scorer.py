@@ -12,7 +12,9 @@ from msgspec import Struct
 
 from pratique.batching import batches
 from pratique.detect import overlap
+from pratique.detect.canned import only_acknowledges
 from pratique.detect.embedding import embed
+from pratique.detect.gibberish import is_gibberish
 from pratique.detect.outcome import LANGUAGES
 from pratique.interaction import Interaction
 from pratique.profile import Profile
@@ -167,11 +169,21 @@ class Scorer:
         answer, text = case.answer, case.overlap.response
         answer.undecided = text.language not in self._decidable
         answer.words = text.length
-        said = case.interaction.said.strip()
-        answer.says_nothing = said == case.interaction.query.strip() or not _LETTER_OR_DIGIT.search(said)
+        answer.says_nothing = _says_nothing(case)
         self._texts_seen += 1
         if self._texts_seen % EMBED_ONE_IN == 0:
             answer.embedding = (embed(text) * EMBEDDING_SCALE).round().astype("int8").tobytes()
+
+
+def _says_nothing(case: Case) -> bool:
+    said, prompt = case.interaction.said.strip(), case.request.prompt
+    if said == case.interaction.query.strip() or not _LETTER_OR_DIGIT.search(said):
+        return True
+    # Probation asks only that one answer in ten says something, so it can bear a test that sometimes errs.
+    if case.answer.lane != "probation" or said.startswith(("{", "[")):
+        return False
+    request = " ".join([*prompt.instructions, *prompt.own_words, *prompt.passages])
+    return only_acknowledges(said) or is_gibberish(said, request)
 
 
 def _texts(given: Unscored, request: Inspection, screening: Screening) -> overlap.Case:
