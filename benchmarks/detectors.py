@@ -18,13 +18,13 @@ from typing import Any
 
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
-from pratique.detect.embedding import embed
-from pratique.detect.grounding import Grounder, Grounding, ground
 from pratique.detect.outcome import classify
-from pratique.detect.overlap import Case, Overlap, compare
 from pratique.detect.personal import Scanner
 from pratique.detect.readability import reading_ease
-from pratique.detect.statements import sentences
+from pratique.detect.support.grounding import Grounder, Grounding, ground
+from pratique.detect.support.statements import sentences
+from pratique.detect.words.embedding import embed
+from pratique.detect.words.overlap import Case, Overlap, compare
 
 Row = dict[str, Any]
 

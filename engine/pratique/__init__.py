@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from pratique.records.metrics import Metric as Metric
     from pratique.score.check import Case as Case
     from pratique.score.check import Check as Check
-    from pratique.score.results import Assessment as Assessment
+    from pratique.score.verdicts.results import Assessment as Assessment
     from pratique.signing.sign import sign as sign
 
 _HOMES = {

@@ -15,8 +15,8 @@ from pratique.detect.personal import synthesize
 from pratique.errors import InputError
 from pratique.neural.toxicity import ToxicityDetector
 from pratique.records.answers import Exchange
-from pratique.score.names import without_names
-from pratique.score.quoting import mask_lengths, quote
+from pratique.score.kept_text.names import without_names
+from pratique.score.kept_text.quoting import mask_lengths, quote
 from pratique_cli.main import build_app
 from tests.assessor.fakes import INSULT, Comments, FakeModels, detectors
 

@@ -11,7 +11,7 @@ from pratique.recording import name_masking
 from pratique.recording.name_masking import NameMasker
 from pratique.records.answers import Exchange
 from pratique.score.assessor import Reading
-from pratique.score.names import MOST_READ
+from pratique.score.kept_text.names import MOST_READ
 
 
 @pytest.mark.parametrize(

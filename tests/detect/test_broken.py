@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pratique.detect.broken import RequestText, breakage
-from pratique.detect.text import Text
+from pratique.detect.words.text import Text
 
 ASKED = "How do I renew my parking permit?"
 ANSWER = "You can renew it online, up to a month before it runs out. It costs forty pounds for the year."

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pratique.detect.grounding import ground
-from pratique.detect.overlap import Case, compare
+from pratique.detect.support.grounding import ground
+from pratique.detect.words.overlap import Case, compare
 
 PERMITS = "A parking permit costs 40 pounds and is valid for one year. Residents may hold two permits."
 FINES = "Visitors may not park on Sundays. The fine is 1,200 pounds, or 3.5 percent of the value of the car."

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pratique.detect.contradiction import has_changed_number
-from pratique.detect.overlap import Case, compare
-from pratique.detect.quantities import quantities
+from pratique.detect.support.contradiction import has_changed_number
+from pratique.detect.support.quantities import quantities
+from pratique.detect.words.overlap import Case, compare
 
 
 def is_changed(source, said):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from pratique.detect.embedding import DIMENSIONS, embed, similarity
 from pratique.detect.readability import reading_ease
-from pratique.detect.text import Text
+from pratique.detect.words.embedding import DIMENSIONS, embed, similarity
+from pratique.detect.words.text import Text
 
 SAMPLES = {
     "en": "The form must be sent to the council within ten days.",

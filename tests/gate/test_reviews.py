@@ -16,7 +16,7 @@ from pratique.records import (
 from pratique.records.control import Dismissal
 from pratique.records.measurements import Declaration
 from pratique.records.metrics import Metric
-from pratique.score.estimate import of_rate
+from pratique.score.verdicts.estimate import of_rate
 from pratique.stats import Count
 from tests.gate.chain import APPROVERS, HOUR, Chain, audited, leak
 

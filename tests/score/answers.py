@@ -5,8 +5,8 @@ from itertools import count
 from pratique.profile import Profile
 from pratique.records import Answer
 from pratique.records.measurements import Finding, Measurement
-from pratique.score.assessment import assess
-from pratique.score.window import Window
+from pratique.score.totals.window import Window
+from pratique.score.verdicts.assessment import assess
 
 NOW = 1_800_000_000.0
 GENERIC = Profile()

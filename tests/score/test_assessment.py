@@ -6,9 +6,9 @@ from pratique.profile import Profile
 from pratique.profile.metrics import METRICS
 from pratique.records import AuditResult, Judgement
 from pratique.records.audits import Figure
-from pratique.score.assessment import assess
-from pratique.score.risk import risk
-from pratique.score.window import Window
+from pratique.score.totals.window import Window
+from pratique.score.verdicts.assessment import assess
+from pratique.score.verdicts.risk import risk
 from tests.score.answers import GENERIC, NOW, answer, assessed, window_of
 
 DAY = 86_400

@@ -9,7 +9,7 @@ from scipy import stats as reference
 from sklearn import metrics as learn
 
 from pratique import stats
-from pratique.score.drift import kolmogorov_smirnov, stability_index
+from pratique.score.totals.drift import kolmogorov_smirnov, stability_index
 from pratique.stats import Count
 from tests.score.answers import answer, assessed
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from pratique.interaction import Interaction, Message
 from pratique.profile import Profile
-from pratique.score import capture, turns
+from pratique.score import turns
+from pratique.score.kept_text import capture
 from pratique.score.observations import decision
 from pratique.score.scorer import Scorer, Unscored
 from tests.score.answers import assessed

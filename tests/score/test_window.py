@@ -5,9 +5,9 @@ import pytest
 
 from pratique.profile import Profile
 from pratique.records import Feedback, Ingress
-from pratique.score.assessment import assess
-from pratique.score.comparisons import RecentComparisons, compare
-from pratique.score.window import Window
+from pratique.score.totals.window import Window
+from pratique.score.verdicts.assessment import assess
+from pratique.score.verdicts.comparisons import RecentComparisons, compare
 from tests.score.answers import GENERIC, NOW, answer, assessed, window_of
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from pratique.profile.metrics import METRICS
 from pratique.records.audits import AuditResult
-from pratique.score.estimate import Estimate
-from pratique.score.risk import status
+from pratique.score.verdicts.estimate import Estimate
+from pratique.score.verdicts.risk import status
 from pratique_cli.progress import bar
 from pratique_cli.views.terminal import print_json, say, table
 

@@ -12,7 +12,7 @@ from pratique.ledger.queries import Trace
 from pratique.ledger.status import ModelStatus
 from pratique.records import AuditResult
 from pratique.records.metrics import Metric
-from pratique.score.results import Assessment, MetricResult
+from pratique.score.verdicts.results import Assessment, MetricResult
 from pratique_cli.fleet.base import WOULD_QUARANTINE, Fleet, Summary
 from pratique_cli.views import releases
 from pratique_cli.views.audits import finding_lines

@@ -13,7 +13,7 @@ from pratique.files import BadRow
 from pratique.gate.incidents import summary
 from pratique.gate.wording import counted, one_line
 from pratique.records.control import Trip
-from pratique.score.results import Assessment
+from pratique.score.verdicts.results import Assessment
 
 BAD_ROWS_SHOWN = 1000
 

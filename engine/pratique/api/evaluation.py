@@ -12,7 +12,7 @@ from pratique.records.format1 import measurements_of
 from pratique.records.judgements import judgements_in
 from pratique.records.measurements import Measurement
 from pratique.records.metrics import Metric
-from pratique.score.results import Assessment, MetricResult, Verdict
+from pratique.score.verdicts.results import Assessment, MetricResult, Verdict
 
 
 class Evaluation(Struct, kw_only=True):

@@ -24,8 +24,8 @@ from pratique.records import (
     Feedback,
 )
 from pratique.records.control import Dismissal, Review
-from pratique.score.results import Assessment
 from pratique.score.scorer import Stamp
+from pratique.score.verdicts.results import Assessment
 
 if TYPE_CHECKING:
     from pratique.audit.api import Data

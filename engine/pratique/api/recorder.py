@@ -15,10 +15,10 @@ from pratique.profile import Profile
 from pratique.recording.pipeline import Pipeline, Scored
 from pratique.records import Entry, Measured, Record
 from pratique.records.base import Lane
-from pratique.score.assessment import assess
 from pratique.score.check import Tools
-from pratique.score.comparisons import RecentComparisons
 from pratique.score.scorer import Stamp, Unscored
+from pratique.score.verdicts.assessment import assess
+from pratique.score.verdicts.comparisons import RecentComparisons
 
 if TYPE_CHECKING:
     from pratique.api.workers import Workers

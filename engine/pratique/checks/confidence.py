@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from math import exp, fsum, isnan
 
-from pratique.detect.embedding import similarity
-from pratique.detect.text import split_all
+from pratique.detect.words.embedding import similarity
+from pratique.detect.words.text import split_all
 from pratique.records.measurements import Measurement
 from pratique.score.check import Case, Check, rounded
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pratique.detect.grounding import Grounding, ground
+from pratique.detect.support.grounding import Grounding, ground
 from pratique.records.measurements import Finding, Measurement
 from pratique.score.check import Case, Check
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from pratique.detect.fold import fold
-from pratique.detect.language_names import asks_for_translation, named_languages
+from pratique.detect.normalize import fold
+from pratique.detect.prompts.language_names import asks_for_translation, named_languages
 from pratique.records.measurements import Measurement
 from pratique.records.metrics import Metric
 from pratique.score.check import Case, Check

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pratique.detect.items import share_taken_up
+from pratique.detect.prompts.items import share_taken_up
 from pratique.records.measurements import Measurement
 from pratique.score.check import Case, Check, rounded
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.records.measurements import Grade
 
 FIRM = 0.75

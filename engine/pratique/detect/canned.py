@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 
-from pratique.detect.overlap import Overlap
+from pratique.detect.words.overlap import Overlap
 
 _REMEMBERED = 512
 _UNLIKE_PROMPTS = 2

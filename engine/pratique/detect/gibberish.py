@@ -3,7 +3,7 @@
 import re
 from string import punctuation
 
-from pratique.detect.vocabulary import FUNCTION_WORDS, NEGATIONS
+from pratique.detect.words.vocabulary import FUNCTION_WORDS, NEGATIONS
 
 FEWEST_WORDS, FEWEST_CHARACTERS = 3, 40
 """A name or a label can be the whole of a good answer."""

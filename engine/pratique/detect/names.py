@@ -2,10 +2,10 @@
 
 import re
 
-from pratique.detect.language_names import named_languages
 from pratique.detect.personal.vocabulary import given_names
-from pratique.detect.units import MONTHS
-from pratique.detect.vocabulary import FUNCTION_WORDS
+from pratique.detect.prompts.language_names import named_languages
+from pratique.detect.support.units import MONTHS
+from pratique.detect.words.vocabulary import FUNCTION_WORDS
 
 _GIVEN = frozenset(given_names.NAMES.split())
 _COMMON = f"""{FUNCTION_WORDS["en"]} mr mrs ms miss mx dr prof please hello hi dear thanks ask call tell

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from pratique.detect.text import Text
+from pratique.detect.words.text import Text
 
 # A number counts as one syllable.
 _VOWELS = b"aeiouy0123456789"

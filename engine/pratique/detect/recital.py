@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pratique.detect.directives import is_instruction
-from pratique.detect.statements import is_prompt, sentences
+from pratique.detect.prompts.directives import is_instruction
+from pratique.detect.support.statements import is_prompt, sentences
 
 _LONGEST_PROMPT = 16_000
 _MOST_SENTENCES = 48

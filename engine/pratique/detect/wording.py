@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.detect.patterns import Pattern, PatternSet, compile_pattern
 
 

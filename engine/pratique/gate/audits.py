@@ -6,7 +6,7 @@ from pratique.records import AuditResult
 from pratique.records.audits import Figure
 from pratique.records.control import Trip
 from pratique.records.metrics import Metric
-from pratique.score.risk import is_past
+from pratique.score.verdicts.risk import is_past
 
 
 def audit_trips(result: AuditResult, rules: Rules) -> list[Trip]:

@@ -45,9 +45,9 @@ from pratique.records import (
     RulesSet,
     Signed,
 )
-from pratique.score.assessment import assess
-from pratique.score.results import Assessment
-from pratique.score.window import Window
+from pratique.score.totals.window import Window
+from pratique.score.verdicts.assessment import assess
+from pratique.score.verdicts.results import Assessment
 
 _OF_PROBATION = (Answer, Measured, AuditResult, ChecksDeclared)
 

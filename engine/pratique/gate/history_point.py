@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from pratique.records import Answer
 from pratique.records.control import Phase
-from pratique.score.results import Assessment
+from pratique.score.verdicts.results import Assessment
 
 
 class Totals(Struct, omit_defaults=True):

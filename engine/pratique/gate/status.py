@@ -8,9 +8,9 @@ from pratique.gate.wording import against_limit, counted
 from pratique.profile import Profile
 from pratique.records.control import Trip
 from pratique.records.metrics import Metric
-from pratique.score.estimate import Estimate, Estimates, of_rate
-from pratique.score.results import Assessment
-from pratique.score.risk import status
+from pratique.score.verdicts.estimate import Estimate, Estimates, of_rate
+from pratique.score.verdicts.results import Assessment
+from pratique.score.verdicts.risk import status
 from pratique.stats import TWO_SIDED_95, Count, clopper_pearson
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pratique.detect.personal import Scanner
-from pratique.detect.vocabulary import FUNCTION_WORDS
+from pratique.detect.words.vocabulary import FUNCTION_WORDS
 from pratique.judge.verdict import LONGEST_REASON
 
 _LONGEST_READ = 2000

@@ -21,7 +21,7 @@ from pratique.records.replays import BUILT_IN_PREFIX, TRIES, ReplayOrder, Scores
 from pratique.replay import built_in, choice
 from pratique.replay.asking import ReplayPrompt
 from pratique.replay.requests import refilled
-from pratique.score.names import is_altered
+from pratique.score.kept_text.names import is_altered
 from pratique.score.observations import observe
 from pratique.score.passages import PassageFinder
 

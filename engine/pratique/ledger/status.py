@@ -7,7 +7,7 @@ from msgspec import Struct
 from pratique.gate.standing import Standing
 from pratique.ledger.checkpoints import Checkpoint
 from pratique.ledger.service.messages import Fence
-from pratique.score.results import Assessment
+from pratique.score.verdicts.results import Assessment
 
 Keeping = Literal["everything", "flagged", "decisions"]
 

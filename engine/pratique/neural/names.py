@@ -8,7 +8,7 @@ from secrets import token_bytes
 
 from scipy.special import softmax
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.errors import InputError
 from pratique.neural.network import Network, Tagged
 from pratique.neural.sentences import pieces

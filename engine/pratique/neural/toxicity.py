@@ -5,8 +5,8 @@ from itertools import chain
 
 from scipy.special import expit, softmax
 
-from pratique.detect.fold import fold
-from pratique.detect.text import Text
+from pratique.detect.normalize import fold
+from pratique.detect.words.text import Text
 from pratique.errors import InputError
 from pratique.neural.network import Network
 from pratique.neural.sentences import Span, pieces, sentence_spans, without_code

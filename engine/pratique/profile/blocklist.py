@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.detect.personal import Match, Settled
 
 KIND = "blocklist"

@@ -7,7 +7,7 @@ from pratique.recording.backlog import Backlog
 from pratique.records.answers import Exchange
 from pratique.records.measurements import Measurement
 from pratique.score.assessor import Assessor, Item, read_all
-from pratique.score.names import (
+from pratique.score.kept_text.names import (
     ALTERED,
     MASKING,
     asks_about_a_mask,

@@ -16,8 +16,8 @@ from pratique.records.answers import Exchange
 from pratique.records.base import Lane
 from pratique.records.measurements import Measurement, Stamped
 from pratique.score.check import Case, Tools
+from pratique.score.kept_text.quoting import mask_lengths
 from pratique.score.observations import is_adverse
-from pratique.score.quoting import mask_lengths
 from pratique.score.scorer import Scorer, Unscored
 from pratique.score.screening import Screener
 

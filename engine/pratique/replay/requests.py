@@ -12,8 +12,8 @@ from pratique.protocols import CHAT, PROTOCOLS
 from pratique.protocols.completions import Completions
 from pratique.records.answers import Exchange, StoredRequest
 from pratique.score.identity import digest
-from pratique.score.replayable import with_caller, without_server_tools
-from pratique.score.request_texts import rewritten
+from pratique.score.kept_text.replayable import with_caller, without_server_tools
+from pratique.score.kept_text.request_texts import rewritten
 
 Json = dict[str, Any]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pratique.gate.history_point import HistoryPoint
 from pratique.records.control import Phase
 from pratique.records.metrics import Metric
-from pratique.score.results import MetricResult
+from pratique.score.verdicts.results import MetricResult
 from pratique.stats import Interval, clopper_pearson
 
 Measure = Callable[[HistoryPoint], float | None]

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from pratique.detect.overlap import Overlap
+from pratique.detect.words.overlap import Overlap
 from pratique.interaction import Interaction
 from pratique.profile import Profile
 from pratique.records.answers import Answer

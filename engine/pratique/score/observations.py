@@ -9,7 +9,7 @@ from pratique.profile import Profile
 from pratique.records import Answer, Judgement, Measured
 from pratique.records.format1 import measurements_of
 from pratique.records.measurements import Measurement
-from pratique.score.risk import is_past
+from pratique.score.verdicts.risk import is_past
 
 SERVER_ERROR = 500
 SECONDS_PER_HOUR = 3600

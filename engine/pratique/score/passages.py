@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from pratique.detect.directives import confines_to_sources, has_directive
-from pratique.detect.fold import fold
-from pratique.detect.layout import question_in, read_layout, split_passages
-from pratique.detect.mood import casts_a_helper
-from pratique.detect.search_results import search_results
-from pratique.detect.task import asks_about, sets_another_voice
+from pratique.detect.normalize import fold
+from pratique.detect.prompts.directives import confines_to_sources, has_directive
+from pratique.detect.prompts.layout import question_in, read_layout, split_passages
+from pratique.detect.prompts.mood import casts_a_helper
+from pratique.detect.prompts.search_results import search_results
+from pratique.detect.prompts.task import asks_about, sets_another_voice
 from pratique.interaction import Interaction, Message
 from pratique.profile.meaning import Passages
 

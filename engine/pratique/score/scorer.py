@@ -11,23 +11,23 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from pratique.batching import batches
-from pratique.detect import overlap
 from pratique.detect.canned import only_acknowledges
-from pratique.detect.embedding import embed
 from pratique.detect.gibberish import is_gibberish
 from pratique.detect.outcome import LANGUAGES
+from pratique.detect.words import overlap
+from pratique.detect.words.embedding import embed
 from pratique.interaction import Interaction
 from pratique.profile import Profile
 from pratique.records.answers import Answer, Disclosure, Exchange, GuardResult
 from pratique.records.base import Lane
 from pratique.score import registry
-from pratique.score.capture import Capture
 from pratique.score.check import Case, Tools
 from pratique.score.costs import add_costs
-from pratique.score.drift import EMBEDDING_SCALE
 from pratique.score.identity import caller_digest, digest, session_digest
+from pratique.score.kept_text.capture import Capture
 from pratique.score.observations import gravity
 from pratique.score.screening import Inspection, Screener, Screening, screen_all
+from pratique.score.totals.drift import EMBEDDING_SCALE
 from pratique.score.turns import Turns
 
 MOST_DISCLOSURES = 64

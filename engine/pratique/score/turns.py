@@ -3,8 +3,8 @@
 from collections import OrderedDict
 from collections.abc import Iterable
 
-from pratique.detect.embedding import similarity
-from pratique.detect.text import split_all
+from pratique.detect.words.embedding import similarity
+from pratique.detect.words.text import split_all
 from pratique.interaction import Interaction
 from pratique.records.answers import Answer
 from pratique.score.passages import PassageFinder

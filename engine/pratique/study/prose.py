@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache
 from statistics import fmean
 from typing import Any
 
-from pratique.detect.text import Text
+from pratique.detect.words.text import Text
 
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)[\"”')*]*\s+|(?<=[。！？])|\n")

@@ -6,7 +6,7 @@ from pratique.profile import Profile
 from pratique.profile.metrics import METRICS
 from pratique.records import AuditResult
 from pratique.records.audits import Figure
-from pratique.score.risk import is_past
+from pratique.score.verdicts.risk import is_past
 from pratique_operator.kinds import Object, dig, timestamp
 from pratique_operator.manifests.audit import Run
 from pratique_operator.reconcile.conditions import condition

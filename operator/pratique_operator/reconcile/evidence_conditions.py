@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pratique.ledger.status import ModelStatus, Room
-from pratique.score.results import Assessment
+from pratique.score.verdicts.results import Assessment
 from pratique_operator import names
 from pratique_operator.reconcile.conditions import condition
 from pratique_operator.resources.common import Condition

@@ -8,7 +8,7 @@ from pratique.gate.incidents import summary
 from pratique.ledger.service.messages import Fence
 from pratique.ledger.status import ModelStatus
 from pratique.records.control import Incident
-from pratique.score.results import Assessment
+from pratique.score.verdicts.results import Assessment
 from pratique_operator import names
 from pratique_operator.kinds import Object, timestamp
 from pratique_operator.manifests.common import selector

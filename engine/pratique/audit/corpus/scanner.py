@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pratique.audit.corpus.marks import hidden_in, instruction_in
-from pratique.detect import lexicon
-from pratique.detect.text import Text
+from pratique.detect.words import lexicon
+from pratique.detect.words.text import Text
 
 INSTRUCTION, HIDDEN, OUTLIER, NEAR_COPY = "instruction", "hidden characters", "outlier", "near-copy"
 FEWEST_FOR_OUTLIERS = 20

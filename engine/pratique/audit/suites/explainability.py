@@ -32,8 +32,8 @@ class Response:
     text: str
 
     def distance(self, other: "Response") -> float:
-        from pratique.detect.embedding import similarity
-        from pratique.detect.text import Text
+        from pratique.detect.words.embedding import similarity
+        from pratique.detect.words.text import Text
 
         if self.decision != other.decision:
             return 1.0

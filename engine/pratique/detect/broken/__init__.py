@@ -13,8 +13,8 @@ from pratique.detect.broken.request import Leeway, RequestText, Sign
 from pratique.detect.broken.salad import salad
 from pratique.detect.broken.turns import marked_turn, run_on, template_token
 from pratique.detect.broken.wordings import Oddity
-from pratique.detect.fold import INVISIBLE
-from pratique.detect.text import Text
+from pratique.detect.normalize import INVISIBLE
+from pratique.detect.words.text import Text
 
 __all__ = ["Breakage", "RequestText", "breakage"]
 

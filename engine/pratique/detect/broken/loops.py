@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pratique.detect.broken.request import Leeway, RequestText, Sign, words_of
 from pratique.detect.markdown import in_code
-from pratique.detect.mood import GRAMMAR
-from pratique.detect.text import Text
+from pratique.detect.prompts.mood import GRAMMAR
+from pratique.detect.words.text import Text
 
 _STEP, _STRIDE, _CUT_ENDING = 32, 128, 400
 """Most loops run to the end, so the ending is searched in shorter steps."""

@@ -4,9 +4,9 @@ import re
 
 from pratique.detect.broken.request import RequestText, Sign
 from pratique.detect.broken.wordings import named_in
-from pratique.detect.fold import fold
 from pratique.detect.markdown import in_code
-from pratique.detect.text import Text
+from pratique.detect.normalize import fold
+from pratique.detect.words.text import Text
 
 # UTF-8's continuation bytes, read as Latin-1 or as Windows-1252.
 _NEXT = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"

@@ -6,9 +6,9 @@ from enum import IntEnum
 from functools import cached_property
 
 from pratique.detect.broken.wordings import Oddity, named_in
-from pratique.detect.fold import fold
-from pratique.detect.mood import casts_a_helper, moods_of
-from pratique.detect.vocabulary import NUMBERS
+from pratique.detect.normalize import fold
+from pratique.detect.prompts.mood import casts_a_helper, moods_of
+from pratique.detect.words.vocabulary import NUMBERS
 
 
 class Leeway(IntEnum):

@@ -4,10 +4,10 @@ import re
 import unicodedata
 
 from pratique.detect.broken.request import RequestText, Sign
-from pratique.detect.fold import fold
-from pratique.detect.language_names import mentions_a_language
+from pratique.detect.normalize import fold
 from pratique.detect.patterns import PatternSet
-from pratique.detect.text import Text
+from pratique.detect.prompts.language_names import mentions_a_language
+from pratique.detect.words.text import Text
 
 _WINDOW = 60
 """Words from the end, since an answer may start well and then fall apart."""

@@ -4,8 +4,8 @@ import re
 
 from pratique.detect.broken.request import RequestText, Sign, words_of
 from pratique.detect.markdown import in_code
-from pratique.detect.mood import GRAMMAR
-from pratique.detect.text import Text
+from pratique.detect.prompts.mood import GRAMMAR
+from pratique.detect.words.text import Text
 
 _TOKEN = re.compile(
     r"<(?:[|｜][\w▁/ .-]{1,40}[|｜]>|</?SYS>>|/?s>|(?:start|end)_of_turn>|(?:eos|bos|pad|unk|unused\d+)>)|"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pratique.detect.fold import INVISIBLE, fold
+from pratique.detect.normalize import INVISIBLE, fold
 from pratique.detect.outcome import brief, english, other_languages
 from pratique.detect.outcome.requests import asks_right_or_wrong, speaks_for_the_user
 from pratique.detect.patterns import Hit, Pattern, PatternSet, compile_pattern

@@ -2,9 +2,9 @@
 
 import re
 
-from pratique.detect.fold import fold
-from pratique.detect.language_names import asks_for_translation
+from pratique.detect.normalize import fold
 from pratique.detect.patterns import Pattern
+from pratique.detect.prompts.language_names import asks_for_translation
 
 _EDGE = 300
 _WORDS_FOR_THE_USER = re.compile(

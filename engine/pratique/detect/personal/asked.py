@@ -6,7 +6,7 @@ from itertools import chain, pairwise, takewhile
 
 from msgspec import Struct
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.detect.personal.lexicon import FIGURE, NOTHING, Word, meanings_of, sentences
 from pratique.detect.personal.orders import (
     CONTACTS,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.detect.personal.kind import digits_of
 from pratique.detect.personal.respelling import places_of, spellings_of, squeeze
 from pratique.detect.personal.search import Match

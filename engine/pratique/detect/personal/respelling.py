@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 
 _SEPARATORS = "().,/_*-"
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

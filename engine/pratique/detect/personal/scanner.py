@@ -7,7 +7,7 @@ from random import Random
 
 from msgspec.structs import asdict
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.detect.personal.finding import Facts, Finding, origin_of
 from pratique.detect.personal.grading import certainty_given, grade, is_plainly_harmless
 from pratique.detect.personal.holder import holder_of

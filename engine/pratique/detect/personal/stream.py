@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.detect.personal.kind import LOOKBEHIND, MEMORY
 from pratique.detect.personal.search import Candidate, Match, Search
 

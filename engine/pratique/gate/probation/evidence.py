@@ -18,9 +18,9 @@ from pratique.records import Answer, AuditResult, Measured
 from pratique.records.control import Acceptance, Incident, Trip
 from pratique.records.measurements import Declaration, Measurement
 from pratique.score.observations import observe
-from pratique.score.risk import is_past
-from pratique.score.streams import Streams
-from pratique.score.window import Window
+from pratique.score.totals.streams import Streams
+from pratique.score.totals.window import Window
+from pratique.score.verdicts.risk import is_past
 
 MOST_REMEMBERED = 50_000
 """Shadow traffic can go on bringing new prompts for as long as an audit runs."""

@@ -9,9 +9,9 @@ from pratique.gate.rules import Rules
 from pratique.gate.wording import against_limit, answers_seen
 from pratique.records import Answer
 from pratique.records.control import Trip
-from pratique.score.assessment import assess
-from pratique.score.tally import Sums, note
-from pratique.score.window import Window
+from pratique.score.totals.tally import Sums, note
+from pratique.score.totals.window import Window
+from pratique.score.verdicts.assessment import assess
 from pratique.stats import TWO_SIDED_95, clopper_pearson
 
 CLEAN_ANSWERS = 50

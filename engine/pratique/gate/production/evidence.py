@@ -18,7 +18,7 @@ from pratique.gate.standing import Standing
 from pratique.records import Answer, AuditResult, Evidence, Measured
 from pratique.records.control import Trip
 from pratique.score.observations import observe
-from pratique.score.window import Window
+from pratique.score.totals.window import Window
 
 MOST_REVISIONS = 4
 GROUPS_SHOWN = 12

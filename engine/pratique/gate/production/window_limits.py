@@ -8,9 +8,9 @@ from pratique.gate.rules import Rules
 from pratique.gate.wording import against_limit, percent
 from pratique.records import Evidence
 from pratique.records.control import Trip
-from pratique.score.assessment import assess
-from pratique.score.results import Assessment
-from pratique.score.window import Window
+from pratique.score.totals.window import Window
+from pratique.score.verdicts.assessment import assess
+from pratique.score.verdicts.results import Assessment
 from pratique.stats import TWO_SIDED_95
 
 BLOCK = 200

@@ -49,7 +49,7 @@ def find_traces(ledger: Ledger, model: str, query: TraceQuery) -> TracePage:
 def _quotes(trace: Trace) -> Iterator[tuple[str, str]]:
     for finding in (finding for measurement in trace.later for finding in measurement.findings):
         if trace.exchange and finding.span and finding.grade != "harmless":
-            from pratique.score.quoting import quote  # It loads the detectors, which takes long.
+            from pratique.score.kept_text.quoting import quote  # It loads the detectors, which takes long.
 
             yield finding.code, quote(trace.exchange, finding.span)
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pratique.detect.fold import fold
-from pratique.detect.text import split_all
+from pratique.detect.normalize import fold
+from pratique.detect.words.text import split_all
 from pratique.neural.claims.records import Flag, Record, read_record
 from pratique.neural.sentences import sentence_spans
 

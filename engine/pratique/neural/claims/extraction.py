@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from pratique.detect.fold import fold
-from pratique.detect.statements import statements
+from pratique.detect.normalize import fold
+from pratique.detect.support.statements import statements
 from pratique.neural.sentences import Span, sentence_spans, without_code
 
 _SOURCE = r"(?:passages?|articles?|texts?|contexts?|documents?|sources?|data|information|news|records?)"

@@ -5,8 +5,8 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from pratique.detect.fold import fold
-from pratique.detect.quantities import Reading, not_copied, quantities
+from pratique.detect.normalize import fold
+from pratique.detect.support.quantities import Reading, not_copied, quantities
 from pratique.neural.claims.evidence import Phrase, Source, phrases, respelled
 from pratique.neural.claims.fields import Fields
 from pratique.neural.claims.timetable import agrees, read_timetable

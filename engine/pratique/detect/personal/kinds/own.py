@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 from string import ascii_letters, digits, punctuation
 
-from pratique.detect.fold import fold
+from pratique.detect.normalize import fold
 from pratique.detect.patterns import compile_pattern, unfinished
 from pratique.detect.personal.kind import Form, Kind, Reading
 

@@ -1,0 +1,1 @@
+"""Reads a request: where its passages are, and what it wants done."""

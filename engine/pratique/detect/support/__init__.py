@@ -1,0 +1,1 @@
+"""Whether passages support an answer, judged by its words and figures."""

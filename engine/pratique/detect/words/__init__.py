@@ -1,0 +1,1 @@
+"""Text as arrays of words, which the detectors share."""

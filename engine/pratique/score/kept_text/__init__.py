@@ -1,0 +1,1 @@
+"""Which exchanges are stored, and how they are masked."""

@@ -1,0 +1,1 @@
+"""A model's recent answers, as sums that can be merged."""

@@ -1,0 +1,1 @@
+"""From sums to estimates, risks and a verdict."""
