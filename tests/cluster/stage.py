@@ -17,6 +17,13 @@ from tests.signing.signers import SshKey
 
 PATIENCE_SECONDS = 150
 AT_ONCE = {"skip": "Not what this test is about", "canarySeconds": 0}
+POLLED = {
+    "md": kinds.MODEL_DEPLOYMENT,
+    "auditrun": kinds.AUDIT_RUN,
+    "readmissionapproval": kinds.READMISSION_APPROVAL,
+    "deployment": kinds.DEPLOYMENT,
+}
+"""These are read straight from the API server, since polling with kubectl takes a fifth of a core."""
 
 
 def eventually(probe, what=""):
@@ -75,12 +82,19 @@ class Stage:
         )
 
     def get(self, target, *flags):
+        kind, _, name = target.partition("/")
+        if kind in POLLED and name and not flags:
+            return self._read(POLLED[kind].path(self.namespace, name))
         found = self.kubectl("get", target, "--output=json", "--ignore-not-found", *flags).stdout
         return json.loads(found) if found else None
 
     def pods(self, model="support", role="production"):
-        found = self.get("pods", f"--selector=pratique.dev/model={model},pratique.dev/role={role}")
-        return found["items"] if found else []
+        selector = f"pratique.dev/model={model},pratique.dev/role={role}"
+        return self._read(kinds.POD.path(self.namespace), labelSelector=selector)["items"]
+
+    def _read(self, path, **params):
+        reply = self.cluster.api.get(path, params=params, timeout=PATIENCE_SECONDS)
+        return None if reply.status_code == 404 else reply.raise_for_status().json()
 
     def manifest(self, name="support", command=cast.HEALTHY, replicas=1, **spec):
         manifest = cast.model(name, self.namespace, self.cluster.image, command, replicas)
