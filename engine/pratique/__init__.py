@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from pratique.signing.sign import sign as sign
 
 _HOMES = {
-    "Assessment": "score.results",
+    "Assessment": "score.verdicts.results",
     "Attempt": "gate.standing",
     "Case": "score.check",
     "ChatClient": "llm",
