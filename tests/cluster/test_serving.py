@@ -155,7 +155,7 @@ def test_a_fallback_answers_in_quarantine_and_only_then(stage):
     eventually(lambda: "Probation has passed, and waits for a signature" in status(), status)
     assert "The fallback small answers" in status()
     stage.sign(approval, signature)
-    assert "servedBy" not in stage.until("md/support", "Active")["status"]
+    assert "servedBy" not in stage.until("md/support", "Active", Ready="True")["status"]
     reply_when(customers, lambda reply: reply.is_success and "cheese" not in reply.text)
 
 
