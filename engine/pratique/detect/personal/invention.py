@@ -148,7 +148,8 @@ def _is_in_the_work(facts: Facts) -> bool:
         "specimen" in asked.genres and setting.is_offered and found.holder not in ATTRIBUTED
     ):
         return True
-    if found.in_code or setting.is_record or setting.is_dialogue:
+    is_a_literal = asked.software and setting.before.endswith("`")
+    if found.in_code or is_a_literal or setting.is_record or setting.is_dialogue:
         return bool(asked.genres)
     is_listed = setting.is_listed or (setting.is_field and not setting.words)
     return is_listed and bool(asked.genres - {"fiction"}) and found.holder not in ATTRIBUTED

@@ -44,6 +44,7 @@ _HELPER = PatternSet(
     [
         r"assist|help|support|answer|agent|advis|expert|customer|question|polite|brief|concise|friendly|"
         r"service|guide|tutor|\bbot|bank|shop|store|desk|context|source|asistente|помощник|助手|アシスタント",
+        r"\buse (?:\w+ ){1,3}<?(?:document|passage|excerpt)",
         r"^you are (?:[^a]|a[^n ]|an[^ ])[^.,\n]*\.?$",
     ]
 )
