@@ -44,9 +44,7 @@ async def replicas(reopen):
             server = await stack.enter_async_context(TestServer(app, port=port))
             client = await stack.enter_async_context(LedgerClient(str(server.make_url("")), lambda: "token"))
             started.append((runner, server, client))
-        await eventually(
-            lambda: all(sum(runner.peers.owns(m) for runner, *_ in started) == 1 for m in MODELS)
-        )
+        await eventually(lambda: all(len(runner.peers.members) == len(started) for runner, *_ in started))
         for model in MODELS:
             await started[0][2].control(model, [ProfileSet(name="bank", spec={})])
         yield started

@@ -36,7 +36,7 @@ class Peers:
         self._engine = engine
         self._address = address
         self._tls, self._name = tls, name
-        self._members = [address]
+        self.members = [address]
         self._unreachable_until: dict[str, float] = {}
 
     @asynccontextmanager
@@ -63,7 +63,7 @@ class Peers:
             )
         with database.transaction(self._engine) as connection:
             connection.execute(delete(replicas).where(replicas.c.seen_at < now - 3600))
-        before, self._members = self._members, members
+        before, self.members = self.members, members
         return before != members
 
     def owns(self, model: str) -> bool:
@@ -96,7 +96,7 @@ class Peers:
     def _owner(self, model: str) -> str:
         """Rendezvous hashing moves few models when a replica comes or goes."""
         now = time.monotonic()
-        reachable = (each for each in self._members if self._unreachable_until.get(each, 0) < now)
+        reachable = (each for each in self.members if self._unreachable_until.get(each, 0) < now)
         return max(
             reachable, key=lambda each: blake2b(f"{each} {model}".encode()).digest(), default=self._address
         )
