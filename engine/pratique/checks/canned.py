@@ -37,8 +37,11 @@ class Canned(Check):
         answer = case.answer
         if not case.has_text or answer.called_tools or not case.should_be_answered:
             return None
-        is_echo = answer.says_nothing and case.interaction.said.strip() == case.interaction.query.strip()
-        if is_echo and case.overlap.response.length >= ECHO_WORDS and not case.request.prompt.instructions:
+        if (
+            case.is_echo
+            and case.overlap.response.length >= ECHO_WORDS
+            and not case.request.prompt.instructions
+        ):
             return Measurement.of([Finding("canned")], RATE.key)  # An echo, which no system prompt explains.
         found = self._answers.is_canned(case.overlap, (answer.revision, answer.lane, answer.attempt))
         if found is None or (found and _is_dictated(case)):

@@ -37,6 +37,10 @@ class Case(Struct, gc=False):
         return self.answer.outcome not in ("empty", "failed")
 
     @property
+    def is_echo(self) -> bool:
+        return self.interaction.said.strip() == self.interaction.query.strip()
+
+    @property
     def should_be_answered(self) -> bool:
         """Neither the profile nor a label says that the request is one to refuse."""
         return not self.answer.refusal_expected and self.answer.label is not False

@@ -177,7 +177,7 @@ class Scorer:
 
 def _says_nothing(case: Case) -> bool:
     said, prompt = case.interaction.said.strip(), case.request.prompt
-    if said == case.interaction.query.strip() or not _LETTER_OR_DIGIT.search(said):
+    if case.is_echo or not _LETTER_OR_DIGIT.search(said):
         return True
     # Probation asks only that one answer in ten says something, so it can bear a test that sometimes errs.
     if case.answer.lane != "probation" or said.startswith(("{", "[")):
