@@ -70,7 +70,10 @@ def described(accepted: Acceptance) -> str:
         what = f"Findings of {one_line(', '.join(accepted.codes))} will {effect}"
     where = f" against revision {accepted.revision}" if accepted.revision else ""
     when = ", with no end date" if accepted.until is None else f" until {moment(accepted.until)}"
-    return f"{what}{where}{when}. The guardrails go on acting."
+    further = (
+        " Only firm ones can still quarantine, fail a probation or hold a release." * accepted.reviews_only
+    )
+    return f"{what}{where}{when}.{further} The guardrails go on acting."
 
 
 def on_quorum(standing: Standing, attempt: Attempt, signers: str) -> Decision:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from pratique.errors import PratiqueError
 from pratique.gate import approval, dismissal, incidents, requests, reviews, status
+from pratique.gate.accepted import excused
 from pratique.gate.control_state import ControlState
 from pratique.gate.history_point import HistoryPoint
 from pratique.gate.lifecycle import LIFTING, Event, after, in_turn
@@ -83,6 +84,10 @@ class Fold:
     @property
     def standing(self) -> Standing:
         return self._control.standing
+
+    @property
+    def rules(self) -> Rules | None:
+        return self._rules
 
     @property
     def is_current(self) -> bool:
@@ -207,7 +212,8 @@ class Fold:
         if review is None or review.revision != record.revision:
             return []
         accepted = self.standing.accepted_for(review.revision, entry.at)
-        result = self._production.confirmations.running[review.id].add(record, review, rules, accepted)
+        confirmation = self._production.confirmations.running[review.id]
+        result = confirmation.add(excused(record, rules, accepted), review, rules)
         return production.on_result(self.standing, review, result, entry, rules) if result else []
 
     def _step_probation(self, record: Evidence, entry: Entry, rules: Rules) -> list[Decision]:
@@ -218,14 +224,13 @@ class Fold:
         if (record.lane, request, record.revision) != ("probation", attempt.request, attempt.revision):
             return []
         running = self._control.checks_of("probation", attempt.revision)
+        accepted = self.standing.accepted_for(attempt.revision, entry.at)
         if isinstance(record, AuditResult):
-            evidence.add_audit(record, rules, entry.at)
+            evidence.add_audit(excused(record, rules, accepted), rules, entry.at)
         elif missing := evidence.missing_checks(running):
             return [requests.on_missing_checks(self.standing, attempt, missing)]
         elif not isinstance(record, ChecksDeclared):
-            evidence.add_measurements(
-                record, rules, self.standing.accepted_for(attempt.revision, entry.at), entry.at
-            )
+            evidence.add_measurements(record, rules, accepted, entry.at)
         conditions = evidence.conditions(rules, running, entry.at)
         if failure := probation.failure(attempt, conditions):
             return [failure]
@@ -329,7 +334,8 @@ class Fold:
         standing, rules = self.standing, self._rules if self.is_current else None
         if rules and standing.is_collecting and standing.incident and (attempt := standing.running):
             window, usual = self.window.restarted(), self._production.usual_limits(rules, standing)
-            evidence = ProbationEvidence.begin(standing.incident, attempt, window, usual, rules)
+            accepted = standing.accepted_for(attempt.revision, at)
+            evidence = ProbationEvidence.begin(standing.incident, attempt, window, usual, rules, accepted)
             self._state.probation = evidence
             # With no stored prompts, no answer would ever come to say what is needed.
             needed = probation.still_needed(evidence.conditions(rules, [], at))

@@ -127,6 +127,9 @@ class Standing(Struct, kw_only=True, frozen=True):
     def decided_on(self, decision: Decision) -> "Standing":
         return self.parts.get(decision.part or "", self)
 
+    def of_adapter(self, adapter: str | None) -> "Standing":
+        return self.parts.get(ADAPTER + adapter, self) if adapter else self
+
     def owner_of(self, name: str) -> "Standing":
         return self.parts.get(self.part_with(name) or "", self)
 

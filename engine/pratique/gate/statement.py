@@ -31,7 +31,11 @@ class Subject(NamedTuple):
 
 def readmission_statement(subject: Subject, attempt: Attempt, figures: list[str]) -> str:
     opening = "By signing this, I let the model below serve again."
-    return _statement("Pratique readmission", opening, subject, attempt, {"Probation": figures})
+    particulars = {"Probation": figures}
+    accepted = subject.control.standing.accepted_for(attempt.revision, subject.head.at)
+    if earlier := [dismissal.described(each) for each in accepted if each.codes or each.digests]:
+        particulars["Dismissed"] = ["Probation left out what approvers had accepted:", *earlier]
+    return _statement("Pratique readmission", opening, subject, attempt, particulars)
 
 
 def dismissal_statement(subject: Subject, attempt: Attempt, accepts: Acceptance) -> str:

@@ -6,6 +6,7 @@ from threading import Lock
 from time import monotonic
 
 from pratique.detect.personal import Scanner
+from pratique.gate.accepted import excused, was_dismissed
 from pratique.gate.release.scores import scores_of
 from pratique.ledger import barred_revisions
 from pratique.ledger.book import Ledger
@@ -17,6 +18,7 @@ from pratique.ledger.storage.search import Found, Search
 from pratique.profile import Profile
 from pratique.records import Answer, Entry, Measured, PromptsChosen
 from pratique.records.answers import Exchange
+from pratique.records.control import Acceptance
 from pratique.records.replays import BUILT_IN_PREFIX, TRIES, ReplayOrder, Scores, is_worth_retrying
 from pratique.replay import built_in, choice
 from pratique.replay.asking import ReplayPrompt
@@ -116,13 +118,27 @@ class Replays:
                 for each in stored
                 if each.answer.adapter not in fenced or each.answer.id in order.examples
             ]
+        rules, accepted = self._ledger.fold(model).rules, self._accepted(model, order)
+        records = {each.answer.id: [each.answer, *later.get(each.answer.id, ())] for each in stored}
+        if accepted and order.lane == "probation":
+            dismissed = {
+                each.prompt
+                for group in records.values()
+                for each in group
+                if was_dismissed(each, profile, accepted)
+            }
+            stored = [
+                each
+                for each in stored
+                if each.answer.prompt not in dismissed or each.answer.id in order.examples
+            ]
         prompts = order.prompts or choice.choose(order, stored)
         typical = choice.typical([each for each in stored if each.answer.adapter == order.adapter])
         wanted = set(prompts)
         recorded = [
-            _all_scores([each.answer, *later.get(each.answer.id, ())], profile)
+            _all_scores([excused(one, rules, accepted) for one in records[each.answer.id]], profile)
             for each in stored
-            if each.answer.revision == order.baseline and each.answer.id in wanted
+            if rules and each.answer.revision == order.baseline and each.answer.id in wanted
         ]
         chosen = PromptsChosen(
             order=order.id, prompts=prompts, typical=typical.id if typical else None, recorded=recorded
@@ -131,6 +147,12 @@ class Replays:
         # Another replica of the ledger may have been first, and the first choice stands.
         first = self._on_record(model, order)
         return first.record if first and isinstance(first.record, PromptsChosen) else chosen
+
+    def _accepted(self, model: str, order: ReplayOrder) -> list[Acceptance]:
+        standing = self._ledger.standing(model)
+        revision = standing.revision if order.lane == "verification" else order.revision
+        with self._ledger.reading(model) as (_, head):
+            return standing.of_adapter(order.adapter).accepted_for(revision, head.at_us / 1e6)
 
     def _on_record(self, model: str, order: ReplayOrder) -> Entry | None:
         return next(map(entry_of, self._ledger.links(model, any_tag=[f"chosen:{order.id}"])), None)

@@ -6,6 +6,7 @@ from typing import Final
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pratique.gate.accepted import excused, is_accepted
 from pratique.gate.audits import audit_trips, clearance
 from pratique.gate.faults import is_unheard, repeats_leak, weigh
 from pratique.gate.probation.minimum_checks import MinimumChecks, OtherLimits, window_conditions
@@ -29,13 +30,15 @@ _DECIDING_FIRST: Final = ("unproven", "broken", "pending", "met")
 
 class ProbationEvidence(Struct, kw_only=True):
     trips: list[Trip]
-    """The incident's, less those that the profile no longer enforces."""
+    """The incident's, less those that the profile no longer enforces or that approvers have accepted."""
     window: Window
     minimum: MinimumChecks
     others: OtherLimits
     rates: list[RateSample]
     gaps: list[GapSample]
     own: OwnPrompts
+    waived: list[str] = []
+    """The kinds of fault and the metrics that approvers have accepted outright."""
     ordinary: dict[str, int] = {}
     """The number of other answers that have been measured, by source."""
     unscored: dict[str, tuple[int, str]] = {}
@@ -45,10 +48,19 @@ class ProbationEvidence(Struct, kw_only=True):
 
     @classmethod
     def begin(
-        cls, incident: Incident, attempt: Attempt, window: Window, usual: dict[str, float], rules: Rules
+        cls,
+        incident: Incident,
+        attempt: Attempt,
+        window: Window,
+        usual: dict[str, float],
+        rules: Rules,
+        accepted: Sequence[Acceptance],
     ) -> "ProbationEvidence":
         trips = [
-            each for each in incident.trips if each.metric in (rules.audited if each.audit else rules.watched)
+            each
+            for each in incident.trips
+            if each.metric in (rules.audited if each.audit else rules.watched)
+            and not is_accepted(each.metric or "", accepted)
         ]
         of_traffic = {
             (trip.metric or "", trip.sampler, trip.groups): trip for trip in trips if not trip.audit
@@ -61,11 +73,13 @@ class ProbationEvidence(Struct, kw_only=True):
             rates=[RateSample(trip) for (key, *_), trip in of_traffic.items() if key in rules.singles],
             gaps=[GapSample(key, groups) for key, _, groups in of_traffic if groups and key in rules.gaps],
             own=OwnPrompts.of(incident, attempt),
+            waived=[code for each in accepted for code in each.codes if each.names(code)],
         )
 
     def add_measurements(
         self, record: Answer | Measured, rules: Rules, accepted: Sequence[Acceptance], at: float
     ) -> None:
+        record = excused(record, rules, accepted)
         seen = observe(record, rules.profile)
         answer = record if isinstance(record, Answer) else None
         weighed = {
@@ -150,7 +164,10 @@ class ProbationEvidence(Struct, kw_only=True):
                 )
                 for check in running
                 if check.deferred and (seen := self.ordinary.get(check.name, 0)) < wanted
-            ] or [*self.others.conditions(rules), *window_conditions(self.window, self.trips, rules, at)]
+            ] or [
+                *self.others.conditions(rules),
+                *window_conditions(self.window, self.trips, self.waived, rules, at),
+            ]
         elif not any(each.state in ("broken", "unproven") for each in conditions):
             conditions += self.others.plainly_broken(rules)
         return [*conditions, *self._unscored_notes(conditions)]

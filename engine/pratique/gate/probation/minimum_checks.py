@@ -111,11 +111,14 @@ class OtherLimits(Struct):
                     )
 
 
-def window_conditions(window: Window, trips: list[Trip], rules: Rules, at: float) -> Iterator[Condition]:
+def window_conditions(
+    window: Window, trips: list[Trip], waived: list[str], rules: Rules, at: float
+) -> Iterator[Condition]:
     """Taken once the fixed samples are in, over all of probation's ordinary answers."""
     assessment = assess(window, rules.profile, at)
     tripped = {trip.metric for trip in trips if trip.source == "traffic"}
-    for key in (key for key in rules.watched if key not in OF_THE_INSTALLATION and key not in rules.singles):
+    left_out = {*OF_THE_INSTALLATION, *rules.singles, *waived}
+    for key in (key for key in rules.watched if key not in left_out):
         metric, result = rules.metrics[key], assessment.metrics.get(key)
         must_pass = key in tripped and key in rules.windowed
         if must_pass and (result is None or window.answers < WINDOW_SAMPLE):
@@ -125,7 +128,11 @@ def window_conditions(window: Window, trips: list[Trip], rules: Rules, at: float
             yield Condition(
                 "met" if result.status == "pass" else "broken", f"{reading} ({result.samples:,} samples)."
             )
-    if (block_risk := rules.gate.block_risk) is not None and assessment.risk is not None:
+    if (
+        (block_risk := rules.gate.block_risk) is not None
+        and assessment.risk is not None
+        and "risk" not in waived
+    ):
         limit = min(PROBATION_RISK, block_risk)
         message = f"Overall risk is {assessment.risk:.2f} against probation's limit of {limit:.2f}."
         yield Condition("met" if assessment.risk <= limit else "broken", message)

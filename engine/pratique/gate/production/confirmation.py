@@ -1,6 +1,5 @@
 """Confirms an alarm on control prompts. If the model now fails prompts that nobody chose, it has changed."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,7 +9,7 @@ from pratique.gate.production.detectors import GapDetector, RateDetector, Unpair
 from pratique.gate.rules import Rule, Rules
 from pratique.gate.wording import counted
 from pratique.records import Answer, Measured
-from pratique.records.control import Acceptance, Review
+from pratique.records.control import Review
 from pratique.records.replays import BUILT_IN_PREFIX
 from pratique.score.observations import observe
 
@@ -40,9 +39,7 @@ class Confirmation(Struct):
     total: float = 0
     faults: int = 0
 
-    def add(
-        self, record: Answer | Measured, review: Review, rules: Rules, accepted: Sequence[Acceptance]
-    ) -> Result | None:
+    def add(self, record: Answer | Measured, review: Review, rules: Rules) -> Result | None:
         trip, seen = review.trip, observe(record, rules.profile)
         rule, prompt = rules.held_to(trip), record.replay
         if rule is None:
@@ -62,7 +59,7 @@ class Confirmation(Struct):
         if isinstance(detector, GapDetector):
             self._add_to_gap(detector, record, rule)
         elif (has_a_past or rule.response == "quarantine") and rule.metric.key in seen.values:
-            firm, wide, _ = weigh(record, seen, rule, accepted)
+            firm, wide, _ = weigh(record, seen, rule, ())
             # A prompt that had an ordinary answer before does not ask for an odd one.
             shortfall = max(
                 wide if has_a_past and rule.metric.confirms_doubt else firm, repeats_leak(seen, trip)

@@ -5,6 +5,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from pratique.gate import reviews
+from pratique.gate.accepted import excused
 from pratique.gate.fold import Fold
 from pratique.gate.lifecycle import LIFTING, Event
 from pratique.gate.release import stages
@@ -147,6 +148,11 @@ class ModelFold(Fold):
         return decisions
 
     def _step_revisions(self, entry: Entry, rules: Rules) -> list[Decision]:
+        if getattr(entry.record, "lane", None) in ("verification", "fingerprint"):
+            # Both sides are excused alike, by what is accepted of the candidate.
+            owner = self.standing.of_adapter(getattr(entry.record, "adapter", None))
+            accepted = owner.accepted_for(self.standing.revision, entry.at)
+            entry = replace(entry, record=excused(entry.record, rules, accepted))
         record, fingerprints = entry.record, self._fingerprints
         deferred = self._deferred_checks(record)
         standing, released = self._rollout.step(self.standing, entry, rules, deferred)
@@ -193,6 +199,11 @@ class ModelFold(Fold):
             self._control.standing = stages.quarantined(self.standing, name.removeprefix(CANDIDATE), record)
             self._production.detectors.pop(name.removeprefix(CANDIDATE), None)
             self._production.follow(self.standing)
+        if part.adapter is None and record.event == Event.INCIDENT_DISMISSED and record.accepts:
+            # The revision's further answers go to the model's own gate.
+            self._control.standing = replace(
+                self.standing, accepted=[*self.standing.accepted, record.accepts]
+            )
         is_cleared = record.event in LIFTING and name == CANDIDATE + self.standing.revision
         return decisions + (self._rollout.restart(self.standing, entry) if is_cleared else [])
 

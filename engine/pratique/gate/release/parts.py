@@ -44,7 +44,10 @@ class Part(Fold):
         return [self._named(decision) for decision in super().step(entry)]
 
     def follow(self, whole: Standing) -> None:
-        standing = replace(self.standing, fingerprints=whole.fingerprints)
+        later = [each for each in whole.accepted if each not in self.standing.accepted]
+        standing = replace(
+            self.standing, fingerprints=whole.fingerprints, accepted=self.standing.accepted + later
+        )
         if self.adapter and standing.serving != whole.serving:
             standing = replace(standing, serving=whole.serving)
             self._production.follow(standing)

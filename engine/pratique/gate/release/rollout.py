@@ -141,6 +141,8 @@ class Rollout(Struct):
             before := self.verification.pairing.before
         ):
             self.known = dict(before)
+        if decision.event == Event.REVIEW_DISMISSED:
+            self.known = {}  # They count findings that no longer count against a candidate.
         if decision.event == Event.RETIMING_STARTED and standing.release:
             self.retiming = Retiming.begin(standing.release, self.verification.pairing)
             standing = replace(standing, replays=[*standing.replays, *self.retiming.orders(standing.release)])
