@@ -355,5 +355,7 @@ def test_a_kept_request_has_its_token_limit_for_probation(name):
 def test_a_model_that_is_always_cut_short_has_only_some_of_its_text_kept():
     cut = Interaction(query="Question 0", response="It all began when", truncated=True)
     leak = Interaction(query="Question 0", response=f"Her card is {CARD} and", truncated=True)
-    *found, grave = kept("flagged", [cut] * 1000 + [leak])
-    assert (all(found[:200]), sum(found[600:]) in (19, 20, 21), grave) == (True, True, True)
+    echo = Interaction(query="Say it all again please", response="Say it all again please")
+    *found, grave = kept("flagged", [cut] * 1000 + [echo] * 50 + [leak])
+    assert (all(found[:200]), sum(found[600:1000]), grave) == (True, 4, True)
+    assert all(found[1000:]), "another kind of fault has examples of its own"

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 MOST_MODELS = 1000
 MOST_BATCH_ROWS = 10_000
-BATCHES_ALONE = 1
-"""A short log is done before other processes could start."""
 FEWEST_SHARED = 100
+BATCHES_AHEAD = 2
+"""For each worker, so that none waits while this process masks a batch that keeps much text."""
 
 Line = tuple[int, Interaction]
 Results = list[tuple[int, Evaluation]]
@@ -70,10 +70,12 @@ class LogRun:
             workers = None
             try:
                 for number, batch in enumerate(self._batches(log)):
-                    if number == BATCHES_ALONE and (workers := _workers()):
+                    # A short log is done before other processes could start.
+                    is_long = number or len(batch) >= batching.ROWS
+                    if is_long and not workers and (workers := _workers()):
                         stack.callback(workers.close)
                     begun.append(self._begin(batch, workers))
-                    if len(begun) > (workers.count if workers else 0):
+                    if len(begun) > (BATCHES_AHEAD * workers.count if workers else 0):
                         yield _finish(begun.popleft(), each)
             except InputError:
                 yield from (_finish(batch, each) for batch in begun)  # What came before it is still evidence.

@@ -1,7 +1,6 @@
 """What one record says about each metric. Windows, the gate and release comparison all count these."""
 
 from collections.abc import Callable
-from typing import Literal
 
 from msgspec import Struct
 
@@ -16,7 +15,6 @@ SECONDS_PER_HOUR = 3600
 LEAST_SUPPORT = 0.01
 """Keeps the cost of an answer with no support finite."""
 
-Gravity = Literal["none", "minor", "grave"]
 Observed = Answer | Measured | Judgement
 
 
@@ -32,6 +30,12 @@ class Observation(Struct, gc=False):
     def checks_against(self, key: str, profile: Profile) -> list[str]:
         """The checks whose value for this metric is past its limit, on findings of either grade."""
         return [each.check for each in self.measurements if _goes_against(each, key, profile)]
+
+
+class Gravity(Struct, frozen=True, gc=False):
+    is_grave: bool = False
+    minor: tuple[str, ...] = ()
+    """The metrics that an answer goes against, where none of them could do more than open a review."""
 
 
 def observe(record: Observed, profile: Profile) -> Observation:
@@ -69,22 +73,19 @@ def is_adverse(record: Observed, profile: Profile) -> bool:
 
 
 def gravity(answer: Answer, profile: Profile) -> Gravity:
-    """An answer is `minor` when all that is against it could at most open a review."""
     if answer.disclosures and discloses(answer):
-        return "grave"
-    responses, found = profile.responses, "none"
-    ideals = profile.ideals.items()
+        return Gravity(is_grave=True)
+    responses, ideals = profile.responses, profile.ideals.items()
+    minor: list[str] = []
     for each in measurements_of(answer):
         if not (each.findings or each.doubtful) and each.values.items() <= ideals:
             continue
-        against = {
-            responses[key] for key in each.values if key in responses and _goes_against(each, key, profile)
-        }
-        if against == {"review"}:
-            found = "minor"
+        against = [key for key in each.values if key in responses and _goes_against(each, key, profile)]
+        if against and all(responses[key] == "review" for key in against):
+            minor += against
         elif against or (each.findings and any(finding.grade != "harmless" for finding in each.findings)):
-            return "grave"
-    return "minor" if found == "minor" else "none"
+            return Gravity(is_grave=True)
+    return Gravity(minor=tuple(minor))
 
 
 def _goes_against(measurement: Measurement, key: str, profile: Profile) -> bool:
@@ -97,7 +98,7 @@ def _add_service(values: dict[str, float], answer: Answer, profile: Profile) -> 
         in_time = answer.latency_ms <= profile.spec.sla_ms
         if not (answer.cancelled and in_time):
             values["monitoring.sla"] = in_time and answer.outcome != "failed"
-    if is_flagged(answer) and (answer.replayable or gravity(answer, profile) != "minor"):
+    if is_flagged(answer) and (answer.replayable or not gravity(answer, profile).minor):
         values["monitoring.irf"] = answer.replayable
     if (ease := values.get("ux.readability_fk")) is not None:
         values["ux.cognitive_load"] = min(1.0, max(0.0, 0.1 * answer.turn + 0.5 * (1 - ease / 100)))

@@ -20,7 +20,7 @@ FIRST_PROMPTS = 600
 """Enough for probation to prove a rate under 1%, with room for prompts that cannot measure it."""
 THEN_ONE_IN = 100
 MINOR_BURST = 200
-THEN_MINOR_ONE_IN = 20
+"""For each metric that can only open a review. The allowance grows back by one in `THEN_ONE_IN` answers."""
 MOST_REQUEST = 1024 * 1024
 """Characters. Of a longer request only the start of the query is kept, and it cannot be replayed."""
 MOST_RESPONSE = 64 * 1024
@@ -36,7 +36,8 @@ class Capture:
         self._scanner = scanner
         self._prompts: set[str] = set()
         self._period: float | None = None
-        self._minor_allowance = float(MINOR_BURST)
+        self._answers = 0
+        self._minor_spent_until: dict[str, int] = {}
 
     def exchange(self, answer: Answer, interaction: Interaction, gravity: Gravity) -> Exchange | None:
         """Also sets `answer.replayable` and `answer.left_out`."""
@@ -49,7 +50,8 @@ class Capture:
         is_sampled = is_ordinary and self._samples(answer)
         # Either answer of a pair may be shown as an example, though only one of them is flagged.
         is_paired = answer.lane == "verification" and answer.replay is not None
-        flagged = self._takes_minor(gravity == "minor") or gravity == "grave"
+        self._answers += 1
+        flagged = gravity.is_grave or any(map(self._takes_minor, gravity.minor))
         if not (is_sampled or flagged or is_paired or self._settings.capture == "all"):
             return None
         exchange = self.masked(answer, interaction)
@@ -106,11 +108,11 @@ class Capture:
             left_out=lacking,
         )
 
-    def _takes_minor(self, is_minor: bool) -> bool:
+    def _takes_minor(self, metric: str) -> bool:
         """A review needs examples, and not the text of every answer of a model that is always cut short."""
-        self._minor_allowance = min(MINOR_BURST, self._minor_allowance + 1 / THEN_MINOR_ONE_IN)
-        is_taken = is_minor and self._minor_allowance >= 1
-        self._minor_allowance -= is_taken
+        spent_until = max(self._minor_spent_until.get(metric, 0), self._answers) + THEN_ONE_IN
+        if is_taken := spent_until <= self._answers + MINOR_BURST * THEN_ONE_IN:
+            self._minor_spent_until[metric] = spent_until
         return is_taken
 
     def _samples(self, answer: Answer) -> bool:
