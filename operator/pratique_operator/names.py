@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pratique.records.base import Lane
 
-Role = Lane | Literal["audit"]
+Role = Lane | Literal["audit", "queue"]
 
 MODEL_LABEL = "pratique.dev/model"
 ROLE_LABEL = "pratique.dev/role"
@@ -20,6 +20,9 @@ MANAGED_BY = {"app.kubernetes.io/managed-by": "pratique"}
 QUARANTINE_ANNOTATION = "pratique.dev/quarantine"
 BASELINE_ANNOTATION = "pratique.dev/baseline"
 BORROWED_ANNOTATION = "pratique.dev/borrowed-at"
+LOAD_ANNOTATION = "pratique.dev/load-seconds"
+NUDGE_ANNOTATION = "pratique.dev/nudge"
+QUEUED_ANNOTATION = "pratique.dev/queued"
 RETRY_ANNOTATION = "pratique.dev/retry-release"
 LEDGER_LOSS_ANNOTATION = "pratique.dev/accept-ledger-loss"
 SETTINGS_ANNOTATION = "pratique.dev/settings"
@@ -67,6 +70,19 @@ def service_name(model: Mapping[str, Any], lane: Lane) -> str:
     name = model["metadata"]["name"]
     is_attached = lane == "production" and "attach" in model["spec"]
     return config_name(name) if is_attached else workload_name(name, lane)
+
+
+def queue_name(model: str) -> str:
+    return f"{model}-pratique-queue"
+
+
+def queue_policy_names(model: str) -> tuple[str, str]:
+    """Returns the names of the NetworkPolicies for traffic to the queue, and from it to the model."""
+    return queue_name(model), f"{queue_name(model)}-onwards"
+
+
+def is_queue(body: Mapping[str, Any]) -> bool:
+    return bool((body["metadata"].get("labels") or {}).get(ROLE_LABEL) == "queue")
 
 
 def built_in_audit_name(model: str) -> str:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
 import httpx
+import openai
 
 from pratique_cli.demo import cast
 from pratique_cli.demo.clusters.chart import NAMESPACE as SYSTEM
@@ -164,6 +165,37 @@ class Stage:
                 is_over.set()
             for asker in asking:
                 asker.result()
+
+    @contextmanager
+    def openai_traffic(self, name="support", every=0.25):
+        """The official client asks at a steady rate, with no retries. It gives the answers by their ids."""
+        answers, asking, is_over = {}, [], threading.Event()
+
+        def ask(number):
+            turns = [{"role": "user", "content": f"How do I open my account number {number}?"}]
+            made = client.chat.completions.with_raw_response.create(
+                model=cast.SERVED_MODEL, messages=turns, stream=number % 2 == 1
+            )
+            parts = [each.choices[0].delta for each in made.parse() if each.choices] if number % 2 else None
+            text = "".join(each.content or "" for each in parts or [made.parse().choices[0].message])
+            answers[made.headers["X-Pratique-Id"]] = text
+
+        def keep_asking():
+            while not is_over.wait(every):
+                asking.append(threads.submit(ask, len(asking)))
+
+        url = self.stack.enter_context(self.cluster.service_url(self.namespace, name))
+        with (
+            openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0) as client,
+            ThreadPoolExecutor(1000) as threads,
+        ):
+            steady = threads.submit(keep_asking)
+            try:
+                yield answers
+            finally:
+                is_over.set()
+            steady.result()
+            assert [repr(each.exception()) for each in asking if each.exception()] == []
 
     def quarantine(self, name="support"):
         self.kubectl(

@@ -102,17 +102,35 @@ def test_a_release_survives_kills_scaling_and_a_second_edit(stage):
     )
 
 
-def test_with_room_for_one_pod_a_bad_release_takes_its_place_and_gives_it_back(stage):
-    stage.kubectl("create", "quota", "room", "--hard=pods=1")
-    first = stage.deploy(release=BRIEF)["status"]["revision"]
-    customers = stage.customers()
-    serve(customers, 40)
-    old = stage.revisions()
-    stage.kubectl("patch", "md/support", *cast.rollout(cast.LEAKING))
-    assert stage.until("md/support", Ready="ReleaseHeld")["status"]["release"]["verdict"] == "worse"
-    assert_nobody_was_harmed([reply_when(customers, lambda reply: reply.is_success)])
-    assert stage.revisions().keys() == {first}
-    assert stage.revisions() != old
+def test_with_one_gpu_each_release_takes_the_only_place_and_no_request_fails(stage):
+    def release(command, outcome):
+        before = stage.revisions()
+        stage.kubectl("patch", "md/support", *cast.rollout(command))
+        status = stage.until("md/support", Released=outcome, Serving="True")["status"]
+        assert stage.revisions() != before
+        return status
+
+    stage.kubectl("create", "quota", "room", "--hard=requests.nvidia.com/gpu=1")
+    manifest = stage.manifest(release=BRIEF | {"prompts": 30}, sidecar={"meterGpus": False})
+    manifest["spec"]["template"]["spec"]["containers"][0]["resources"] = {"limits": {"nvidia.com/gpu": 1}}
+    stage.apply(manifest)
+    first = stage.until("md/support", Ready="True")["status"]["revision"]
+    with stage.openai_traffic() as answers:
+        held = release(cast.LEAKING, "ReleaseHeld")
+        assert (held["release"]["verdict"], held["servingRevision"]) == ("worse", first)
+        assert release(["false"], "ReleaseHeld")["servingRevision"] == first
+        last = release(HARMLESS, "Promoted")["servingRevision"]
+        eventually(lambda: not stage.pods(role="queue"), "the queue ends")
+    assert [text for text in answers.values() if "Another customer" in text] == []
+
+    def recorded():
+        found = [each for each in stage.records("Answer") if "lane" not in each]
+        return len(found) >= len(answers) and found
+
+    found = eventually(recorded, "every record arrives")
+    assert sorted(each["id"] for each in found) == sorted(answers)
+    assert {each["revision"] for each in found} == {first, last}
+    assert {"VerifyingAlone", "Queueing"} <= set(stage.events())
 
 
 def test_an_edited_config_map_is_a_release_that_an_audit_can_hold(stage):

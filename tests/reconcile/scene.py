@@ -40,6 +40,7 @@ class Scene:
 
     def put(self, body):
         defaults = {"namespace": "bank", "uid": f"uid-{body['metadata']['name']}", "generation": 1}
+        defaults["creationTimestamp"] = kinds.timestamp(self.now)
         body["metadata"] = defaults | body["metadata"] | {"resourceVersion": str(next(self._versions))}
         self.objects[body["kind"], body["metadata"]["name"]] = body
 

@@ -14,6 +14,7 @@ from pratique_operator.workloads.deployment.rollout import IN_PLACE, NEVER_AVAIL
 from tests.reconcile.scene import MODEL, Scene
 
 NO_GPU = "0/3 nodes are available: 3 Insufficient nvidia.com/gpu."
+QUEUE = ("Deployment", "support-pratique-queue")
 
 
 def serving(**spec):
@@ -213,13 +214,113 @@ def test_clients_move_to_a_fallback_before_the_only_replica_stops_and_stay_until
     assert chosen() == "support"
 
 
-def test_an_outage_for_a_release_is_said_and_waits_for_no_built_in_audit_and_no_missing_image():
-    scene, first = serving(replicas=1, strategy={"type": "Recreate"})
+def wanting_the_only_place(**spec):
+    scene, first = serving(replicas=1, **spec)
     release(scene)
+    if "strategy" not in spec:
+        scene.run_pods(1, unschedulable(scene, NO_GPU))
+        scene.now += 31
     scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
+    scene.reconcile()
+    return scene, first
+
+
+def in_the_only_place():
+    scene, first = wanting_the_only_place(strategy={"type": "Recreate"})
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.reconcile()
     scene.reconcile()
     scene.get("ReplicaSet", f"support-{first}")["spec"]["replicas"] = 0
     scene.roll_out(ready=0)
+    return scene, first
+
+
+def leads_to(scene):
+    return scene.get("Service")["spec"]["selector"]["pratique.dev/role"]
+
+
+def test_clients_move_to_a_ready_queue_before_the_only_replica_stops():
+    def step():
+        scene.reconcile()
+        return leads_to(scene), scene.get("Deployment")["spec"]["strategy"] == IN_PLACE
+
+    scene, _ = wanting_the_only_place()
+    assert step() == ("production", False)
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    assert [step(), step()] == [("queue", False), ("queue", True)]
+    scene.get(*QUEUE)["status"] = {}
+    assert step() == ("queue", True)
+
+
+@pytest.mark.parametrize("edit", ["server:1", "server:3"])
+def test_the_queue_stays_until_the_serving_revision_is_back_and_goes_after_its_clients(edit):
+    scene, first = in_the_only_place()
+    release(scene, edit)
+    scene.roll_out(ready=0)
+    scene.run_pods(1, {"phase": "Running"})
+    scene.ledger.append(MODEL, [Tick()], at=time.time() + 3 * SILENCE_SECONDS)
+    scene.reconcile()
+    assert (leads_to(scene), scene.template_revision) == ("queue", first)
+    scene.run_pods(1)
+    release(scene, "server:1")
+    assert (leads_to(scene), bool(scene.get(*QUEUE))) == ("production", True)
+    scene.reconcile()
+    assert (scene.get(*QUEUE), bool(scene.get("Service", "support-pratique"))) == (None, True)
+    scene.reconcile()
+    assert {name for _, name in scene.objects if "-pratique-" in name} == set()
+    assert scene.get("Service", "support-pratique") is None
+
+
+def test_a_quarantine_takes_the_service_from_the_queue():
+    scene, _ = in_the_only_place()
+    scene.quarantine()
+    assert leads_to(scene) == "production"
+
+
+@pytest.mark.parametrize("spec", [{}, {"strategy": {"type": "Recreate"}}])
+def test_with_no_room_for_a_queue_only_a_spec_that_rules_out_a_spare_pod_gets_an_outage(spec):
+    scene, first = wanting_the_only_place(**spec)
+    scene.get(*QUEUE)["status"] = {"conditions": [{"reason": "FailedCreate", "message": "exceeded quota"}]}
+    scene.now += 12
+    scene.reconcile()
+    scene.reconcile()
+    assert (stage(scene), scene.template_revision == first) == (
+        ("Verifying", False) if spec else ("Held", True)
+    )
+    assert (leads_to(scene), scene.get(*QUEUE)) == ("production", None)
+
+
+def test_the_queue_is_as_isolated_as_the_model_and_may_reach_it():
+    scene, _ = wanting_the_only_place()
+    assert scene.get("NetworkPolicy", f"{QUEUE[1]}-onwards") is None
+    rule = {"from": [{"podSelector": {"matchLabels": {"app": "chat"}}}]}
+    spec = {"podSelector": {}, "policyTypes": ["Ingress", "Egress"], "ingress": [rule]}
+    scene.put(kinds.NETWORK_POLICY.new({"name": "theirs"}, spec=spec))
+    scene.reconcile()
+    into, onwards = (scene.get("NetworkPolicy", QUEUE[1] + end)["spec"] for end in ("", "-onwards"))
+    assert into["ingress"] == [rule]
+    assert into["egress"] == [{"to": [{"podSelector": onwards["podSelector"]}]}]
+    assert onwards["ingress"] == [{"from": [{"podSelector": into["podSelector"]}]}]
+
+
+@pytest.mark.parametrize(("load", "allowed"), [(20, 300), (400, 800), (86400, 300)])
+def test_while_requests_wait_a_candidate_gets_twice_the_time_that_the_replica_took_to_load(load, allowed):
+    scene, first = wanting_the_only_place(strategy={"type": "Recreate"})
+    scene.get("Pod", f"support-{first}-0")["status"] = {
+        "containerStatuses": [{"state": {"running": {"startedAt": kinds.timestamp(scene.now - load)}}}],
+        "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": kinds.timestamp(scene.now)}],
+    }
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.reconcile()
+    scene.reconcile()
+    scene.get("ReplicaSet", f"support-{first}")["spec"]["replicas"] = 0
+    scene.reconcile()
+    terms = scene.ledger.standing(MODEL).release.terms
+    assert (terms.start_seconds, terms.alone_seconds) == (allowed, 120)
+
+
+def test_the_wait_for_a_release_is_said_and_is_spared_the_built_in_audit_and_a_missing_image():
+    scene, first = in_the_only_place()
     no_image = {"containerStatuses": [{"name": "server", "state": {"waiting": {"reason": "ErrImagePull"}}}]}
     scene.run_pods(1, no_image)
     scene.reconcile()
@@ -227,7 +328,8 @@ def test_an_outage_for_a_release_is_said_and_waits_for_no_built_in_audit_and_no_
         "VerifyingAlone",
         "True",
     )
-    assert "The model is down while" in scene.condition("Serving")["message"]
+    assert scene.condition("Serving")["reason"] == "Queueing"
+    assert "Requests wait in a queue" in scene.condition("Ready")["message"]
     assert scene.ledger.standing(MODEL).release.terms.audits == []
     scene.now += 32
     scene.reconcile()

@@ -151,6 +151,17 @@ def test_a_slow_candidate_in_the_only_replicas_place_is_held_at_once(cluster):
     assert cluster.release.stage == "Held"
 
 
+def test_where_requests_wait_the_verdict_comes_early_but_on_no_fewer_than_thirty_answers(cluster):
+    cluster.edit("r2", prompts=130)
+    cluster.carry_out("r1")
+    cluster.wait(1000)
+    cluster.edit("r2", prompts=130, alone=True, alone_seconds=120, start_seconds=300)
+    cluster.carry_out("r2", most=29)
+    cluster.wait(200)
+    assert cluster.release.stage == "Verifying"
+    assert (cluster.carry_out("r2"), cluster.release.stage) == (30, "Canary")
+
+
 def test_audits_begin_once_the_candidate_is_timed_and_their_load_does_not_count(cluster):
     cluster.edit("r2", audits=["nightly"], prompts=100)
     cluster.carry_out("r1", fields=taking(1000))

@@ -30,6 +30,8 @@ class ReleaseTerms(Struct, kw_only=True, frozen=True, omit_defaults=True):
     start_seconds: float = 1800
     """The time that a stage's pods have to become ready."""
     verify_seconds: float = 900
+    alone_seconds: float | None = None
+    """Where requests wait for the verdict, it is taken after this long, if there are enough answers."""
     canary_seconds: float = 300
     audits: list[str] = []
     """The names of the AuditRuns that verification waits for."""

@@ -48,6 +48,14 @@ def service(owner: Object, lane: Lane, port: int, served_by: str | None = None) 
     return SERVICE.new(model_metadata(owner, names.service_name(owner, lane)), spec=spec)
 
 
+def queued_service(owner: Object, port: int) -> Object:
+    """The model's Service while it leads to the queue. The annotation tells the next reconcile so."""
+    body = service(owner, "production", port)
+    body["spec"]["selector"] = selector(owner["metadata"]["name"], "queue")
+    body["metadata"]["annotations"] = {names.QUEUED_ANNOTATION: "true"}
+    return body
+
+
 def candidate_service(owner: Object, port: int, revision: str) -> Object:
     """Leads audits to a candidate, whose pod stays unready so that no other Service leads there."""
     body = service(owner, "verification", port)

@@ -23,6 +23,26 @@ GRACE_SECONDS = 120
 _SERVICE_VARIABLE = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_TCP")
 
 
+def _probe(path: str, period: int, failures: int) -> Object:
+    return {
+        "httpGet": {"path": path, "port": names.ADMIN_PORT},
+        "periodSeconds": period,
+        "timeoutSeconds": 3,
+        "failureThreshold": failures,
+    }
+
+
+PORTS = [
+    {"name": "pratique", "containerPort": names.SIDECAR_PORT},
+    {"name": "pratique-admin", "containerPort": names.ADMIN_PORT},
+]
+PROBES = {
+    "startupProbe": _probe("/livez", period=1, failures=120),
+    "readinessProbe": _probe("/readyz", period=2, failures=3),
+    "livenessProbe": _probe("/livez", period=10, failures=6),
+}
+
+
 def _labels(name: str, spec: ModelDeploymentSpec, lane: Lane) -> dict[str, str]:
     """A probation pod drops the user's labels, or their own Services would send it production traffic."""
     own = dig(spec.template, "metadata", "labels") if lane == "production" else None
@@ -69,13 +89,8 @@ def pod_template(
     sidecar = program.container(
         env=gpus.env,
         resources=in_class_of(pod, for_workers(workers)),
-        ports=[
-            {"name": "pratique", "containerPort": names.SIDECAR_PORT},
-            {"name": "pratique-admin", "containerPort": names.ADMIN_PORT},
-        ],
-        startupProbe=_probe("/livez", period=1, failures=120),
-        readinessProbe=_probe("/readyz", period=2, failures=3),
-        livenessProbe=_probe("/livez", period=10, failures=6),
+        ports=deepcopy(PORTS),
+        **deepcopy(PROBES),
     )
     if spec.sidecar.resources is not None:
         sidecar["resources"] = spec.sidecar.resources
@@ -105,13 +120,4 @@ def pod_template(
     return {
         "metadata": {"labels": labels, "annotations": annotations},
         "spec": installation.platform.pulling(pod),
-    }
-
-
-def _probe(path: str, period: int, failures: int) -> Object:
-    return {
-        "httpGet": {"path": path, "port": names.ADMIN_PORT},
-        "periodSeconds": period,
-        "timeoutSeconds": 3,
-        "failureThreshold": failures,
     }

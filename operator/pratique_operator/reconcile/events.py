@@ -43,6 +43,8 @@ def between(previous: Object, new: Object) -> list[Event]:
     events = []
     for condition in new.get("conditions", []):
         type_, reason = condition["type"], condition["reason"]
+        if reason == "Queueing" and before.get(type_, {}).get("reason") != reason:
+            events.append(Event(reason, condition["message"], warning=True))
         if type_ not in _WELL or condition["status"] == "Unknown":
             continue
         old = before.get(type_, {})

@@ -21,6 +21,7 @@ from pratique_operator.reconcile.observed import Observed
 from pratique_operator.reconcile.plan import served_by
 from pratique_operator.reconcile.profile import Choice
 from pratique_operator.reconcile.release_status import (
+    QUEUED,
     UNDER_WAY,
     UNSERVED,
     next_step,
@@ -195,6 +196,8 @@ def _serving(answer: Stored | None, pods: Pods, fallback: str | None, release: C
         )
     if answer is None or answer.fence.phase != "Active":
         return condition("Serving", False, "NotAdmitted", "The gate is closed, and no fallback answers.")
+    if pods.is_queued and not pods.ready:
+        return condition("Serving", False, "Queueing", QUEUED)
     if not pods.ready:
         why = release.message if release.reason == UNSERVED else "No pod is ready."
         return condition("Serving", False, "NoReadyPod", why)

@@ -6,7 +6,7 @@ from pratique.sidecar.routing import Routing
 from pratique_operator import kinds, names
 from pratique_operator.manifests.audit import built_in_audit
 from pratique_operator.manifests.common import Installation, profile_keys
-from pratique_operator.manifests.model import Stored, candidate_service, config_map, service
+from pratique_operator.manifests.model import Stored, candidate_service, config_map, queued_service, service
 from pratique_operator.reconcile.observed import Observed
 from pratique_operator.revisions import Roles
 from pratique_operator.runtime.writes import Changes
@@ -33,11 +33,11 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
     latest = observed.revision or revisions.get(roles.serving)
     if settings := latest.spec if latest else observed.spec:
         replicas = observed.workload.replicas if fence.phase == "Active" else 0
-        changes = observed.workload.render(
-            Placement(roles, revisions, settings, replicas, profile_keys(fence), fence)
-        )
+        has_fallback = bool(observed.admitted_fallbacks)
+        placement = Placement(roles, revisions, settings, replicas, profile_keys(fence), fence, has_fallback)
+        changes, is_queued = observed.workload.render(placement), observed.workload.is_queued(placement)
     else:
-        changes = Changes()
+        changes, is_queued = Changes(), False
     routing = Routing(
         served_model=given["model"],
         served_models={each.id: each.spec.model for each in revisions.values()},
@@ -49,8 +49,10 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
     if _takes_the_only_place(observed, roles, changes) and observed.admitted_fallbacks:
         # Clients move to the fallback before the pod that serves them is stopped.
         changes.apply.insert(1, service(owner, "production", given["port"], observed.admitted_fallbacks[0]))
+    elif (fallback := served_by(observed, stored)) or not is_queued:
+        changes.apply.append(service(owner, "production", given["port"], fallback))
     else:
-        changes.apply.append(service(owner, "production", given["port"], served_by(observed, stored)))
+        changes.apply.append(queued_service(owner, given["port"]))
     optional = {
         (kinds.SERVICE, names.workload_name(observed.name, "probation")): (
             service(owner, "probation", given["port"]) if roles.probation else None

@@ -11,6 +11,7 @@ from pratique_operator.template import digest
 from pratique_operator.workloads.protocol import Trial
 
 START_SECONDS = 1800
+LEAST_START_ALONE_SECONDS = 300
 
 
 def release_records(observed: Observed, standing: Standing) -> list[Control]:
@@ -47,14 +48,15 @@ def _terms(observed: Observed, asked: Revision, trial: Trial, release: str) -> R
     built_in = names.built_in_audit_name(observed.name)
     audits = {*observed.release_audits, built_in}
     if trial.is_alone or not observed.wants_built_in_audits:
-        audits.remove(built_in)  # It is not worth a longer outage, and runs once the candidate serves.
+        audits.remove(built_in)  # It is not worth a longer wait, and runs once the candidate serves.
     tried = spec.model_dump(exclude={"replicas"}, exclude_unset=True)
     return ReleaseTerms(
         verify=settings.skip is None,
         skip_reason=settings.skip or "",
         prompts=settings.prompts,
-        start_seconds=spec.progress_deadline_seconds or START_SECONDS,
+        start_seconds=spec.progress_deadline_seconds or _start_seconds(trial),
         verify_seconds=settings.verify_seconds,
+        alone_seconds=None if trial.load_seconds is None else settings.alone_seconds,
         canary_seconds=settings.canary_seconds,
         audits=sorted(audits),
         stuck_audits=sorted(
@@ -64,6 +66,13 @@ def _terms(observed: Observed, asked: Revision, trial: Trial, release: str) -> R
         paused=trial.is_waiting,
         alone=trial.is_alone,
     )
+
+
+def _start_seconds(trial: Trial) -> float:
+    """While requests wait, a candidate that hangs must leave time for the serving revision to load again."""
+    if trial.load_seconds is None or not trial.is_alone:
+        return START_SECONDS
+    return max(LEAST_START_ALONE_SECONDS, min(2 * trial.load_seconds, START_SECONDS))
 
 
 def _lost_serving_revision(observed: Observed, standing: Standing) -> str | None:

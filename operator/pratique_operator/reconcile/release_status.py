@@ -11,6 +11,7 @@ from pratique_operator.resources.common import Condition
 from pratique_operator.resources.model_deployment import ComparedMetric, PartStatus, ReleaseStatus
 
 UNSERVED = "VerifyingAlone"
+QUEUED = "Requests wait in a queue until a pod may serve."
 UNDER_WAY = ("Verifying", UNSERVED, "Canary")
 _REASONS = {"Held": "ReleaseHeld", "Quarantined": "CanaryQuarantined"}
 
@@ -45,16 +46,22 @@ def released(observed: Observed, standing: Standing | None) -> Condition:
     step = _why_paused(observed) if is_paused else _advice(observed, release.stage)
     is_own = "attach" not in observed.resource["spec"]
     is_alone = is_own and release.stage == "Verifying" and release.terms.alone and not is_paused
-    message = " ".join(filter(None, (_outage(release) if is_alone else release.message, step, changes)))
+    message = " ".join(
+        filter(None, (_absence(observed, release) if is_alone else release.message, step, changes))
+    )
     reason = UNSERVED if is_alone else _REASONS.get(release.stage, release.stage)
     return condition("Released", release.stage == "Promoted", reason, message)
 
 
-def _outage(release: Release) -> str:
+def _absence(observed: Observed, release: Release) -> str:
+    meanwhile = "Requests fail until then, since no queue stands in front."
+    if observed.admitted_fallbacks:
+        meanwhile = "A fallback answers until then."
+    elif observed.workload.observe("production").is_queued:
+        meanwhile = QUEUED
     return (
-        f"The model is down while revision {release.candidate} is verified, since {release.previous} has no "
-        f"pod beside it. If it is held, {release.previous} starts again by itself. Room for one more pod, or "
-        "a model in `fallbacks`, keeps clients answered."
+        f"Revision {release.candidate} is being verified, and {release.previous} has no pod beside it. "
+        f"Either it will serve, or {release.previous} will start again. {meanwhile}"
     )
 
 

@@ -43,6 +43,9 @@ class ReleaseSettings(Schema):
     """The most prompts on which the two revisions are compared."""
     verify_seconds: int = Field(default=900, ge=1)
     """The time limit of verification, from the candidate's first answer."""
+    alone_seconds: int = Field(default=120, ge=1)
+    """A shorter limit for a candidate in the only replica's place, for which requests wait. It has to have
+    answered 30 prompts."""
     canary_percent: int = Field(default=10, ge=1, le=50)
     """The canary's share of the pods. It is rounded to whole pods, and is at least one."""
     canary_seconds: int = Field(default=300, ge=0)

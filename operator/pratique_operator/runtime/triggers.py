@@ -50,7 +50,7 @@ def _affected_by_kind(cache: Cache, kind: Kind, body: Object) -> set[Work]:
                 kinds.MODEL_DEPLOYMENT, namespace, dig(body, "metadata", "labels", names.MODEL_LABEL)
             )
             is_releasing = dig(model, "status", "release", "stage") in ("Verifying", "Canary", "Held")
-            return _each([model] if model and is_releasing else [])
+            return _each([model] if model and (is_releasing or names.is_queue(body)) else [])
         case kinds.JOB:
             return (
                 {Work(kinds.AUDIT_RUN, namespace, controller_of(body).get("name", ""))}

@@ -5,8 +5,10 @@ from pratique_operator.kinds import Object, dig, seconds_of
 MOST_RESTARTS = 3
 PATIENCE_SECONDS = 120
 """How long an image or a Secret may be missing, since either may be on its way."""
-PATIENCE_WHILE_DOWN_SECONDS = 30
+PATIENCE_ALONE_SECONDS = 30
 """Enough for the kubelet to try twice."""
+LONGEST_LOAD_SECONDS = 1800
+"""A pod that turned ready later than this had been ready before."""
 _HOPELESS = ("InvalidImageName", "ErrImageNeverPull")
 _STUCK = (*_HOPELESS, "CrashLoopBackOff", "ErrImagePull", "ImagePullBackOff", "CreateContainerConfigError")
 
@@ -15,15 +17,19 @@ def is_stuck(pod: Object) -> bool:
     return bool(_stuck_containers(pod) or _unscheduled(pod))
 
 
-def failure(pod: Object, now: float, patience: float = PATIENCE_SECONDS) -> str | None:
-    """Says why the pod will never run, once that is plain. One kill or eviction is not enough."""
+def failure(pod: Object, now: float, *, is_alone: bool = False) -> str | None:
+    """Says why the pod will never run, once that is plain. One kill or eviction is not enough.
+
+    A pod that `is_alone` gets less patience, since requests are waiting for it.
+    """
+    patience, restarts = (PATIENCE_ALONE_SECONDS, 1) if is_alone else (PATIENCE_SECONDS, MOST_RESTARTS)
     is_overdue = now - seconds_of(pod["metadata"]["creationTimestamp"]) > patience
     for container in _stuck_containers(pod):
         name, reason = container["name"], container["state"]["waiting"]["reason"]
         if reason != "CrashLoopBackOff":
             if is_overdue or reason in _HOPELESS:
                 return f"Its container {name} cannot start: {reason}."
-        elif container["restartCount"] >= MOST_RESTARTS:
+        elif container["restartCount"] >= restarts:
             last = dig(container, "lastState", "terminated", default={})
             return (
                 f"Its container {name} keeps ending: {last.get('reason')}, exit code {last.get('exitCode')}."
@@ -36,6 +42,18 @@ def seconds_without_room(pod: Object, now: float) -> float:
     waiting = _unscheduled(pod)
     if waiting and any(sign in waiting.get("message", "") for sign in ("Insufficient", "cannot allocate")):
         return now - seconds_of(waiting["lastTransitionTime"])
+    return 0
+
+
+def load_seconds(pod: Object) -> float:
+    """How long its containers ran before it was ready, or 0 if its status does not tell."""
+    status = pod["status"]
+    started = (dig(each, "state", "running", "startedAt") for each in status.get("containerStatuses", []))
+    since = max(map(seconds_of, filter(None, started)), default=None)
+    for each in status.get("conditions", []):
+        if since and (each.get("type"), each.get("status")) == ("Ready", "True"):
+            took = seconds_of(each["lastTransitionTime"]) - since
+            return took if 0 <= took <= LONGEST_LOAD_SECONDS else 0
     return 0
 
 

@@ -21,6 +21,8 @@ class Pods(NamedTuple):
     """The revision that every wanted pod runs, once they are all ready and no other is left."""
     trouble: tuple[str, str] | None = None
     """The reason and the message, if the rollout cannot go on."""
+    is_queued: bool = False
+    """Requests reach these pods through a queue, which holds them while none is ready."""
 
 
 class Trial(NamedTuple):
@@ -33,6 +35,8 @@ class Trial(NamedTuple):
     is_ready: bool = False
     failure: str | None = None
     """Why the candidate will never run."""
+    load_seconds: float | None = None
+    """Where the candidate has the only replica's place, how long that replica took to start."""
 
 
 class Placement(NamedTuple):
@@ -46,6 +50,7 @@ class Placement(NamedTuple):
     replicas: int
     keys: ProfileKeys
     fence: Fence
+    has_fallback: bool = False
 
 
 class Workload(Protocol):
@@ -61,6 +66,9 @@ class Workload(Protocol):
 
     def render(self, placement: Placement) -> Changes:
         """Returns the changes that run each revision in its place."""
+
+    def is_queued(self, placement: Placement) -> bool:
+        """Whether the model's Service should lead to a queue that `render` runs."""
 
     def stop(self) -> Changes:
         """Returns the changes that end the production pods. They must not depend on a valid spec."""

@@ -298,6 +298,11 @@ spec:
                     description: 'The time limit of verification, from the candidate''s first answer. Default: 900.'
                     minimum: 1
                     type: integer
+                  aloneSeconds:
+                    description: 'A shorter limit for a candidate in the only replica''s place, for which requests
+                      wait. It has to have answered 30 prompts. Default: 120.'
+                    minimum: 1
+                    type: integer
                   canaryPercent:
                     description: 'The canary''s share of the pods. It is rounded to whole pods, and is at least
                       one. Default: 10.'

@@ -11,7 +11,7 @@ from pratique.gate.release.audits import ReleaseAudits
 from pratique.gate.release.canary import CanaryErrors
 from pratique.gate.release.retiming import Retiming
 from pratique.gate.release.scores import ERRORS, TIMED, margin_of
-from pratique.gate.release.verification import Verification, side_of
+from pratique.gate.release.verification import FEWEST_TO_JUDGE, Verification, side_of
 from pratique.gate.rules import Rules
 from pratique.gate.standing import Standing
 from pratique.gate.wording import counted, one_line
@@ -180,6 +180,8 @@ class Rollout(Struct):
             # No further answer would come to show that a candidate is ready, if it has given them all.
             is_done = release.stage == "Verifying" and self.verification.has_answered_all("after")
             self.since, self.ready_at = entry.at, entry.at if is_done else None
+        elif terms.alone and not release.terms.alone and self.ready_at is None:
+            self.since = entry.at  # Only now has it a place to start in.
         return self._advance(replace(standing, release=replace(release, terms=terms)), entry.at, rules)
 
     def _start(self, standing: Standing, entry: Entry, terms: ReleaseTerms) -> Decision:
@@ -219,7 +221,8 @@ class Rollout(Struct):
             return standing, []
         is_late = at >= self._deadline(release)
         if self.ready_at is None:
-            cause = f"It was not ready within {counted(round(release.terms.start_seconds), 'second')}."
+            allowed = counted(round(release.terms.start_seconds), "second")
+            cause = f"It was not ready within {allowed}. If it needs longer, set progressDeadlineSeconds."
             return standing, [stages.hold(release, cause)] if is_late else []
         if release.stage == "Canary":
             return standing, [stages.promote(release)] if self.is_due(standing, at) else []
@@ -251,7 +254,8 @@ class Rollout(Struct):
         caveats = self.audits.caveats(release.terms)
         if not verification.has_answered_all("after"):
             answered = f"It answered {counted(len(verification.pairing.after), 'prompt')} in the time allowed"
-            if objection := verification.objection_to_pace(at, release.terms.verify_seconds):
+            is_late = at >= self._deadline(release)
+            if is_late and (objection := verification.objection_to_pace(at, release.terms.verify_seconds)):
                 return self._hold_or_warn(release, f"{answered}, and {objection}.", rules)
             caveats.insert(0, f"{answered}.")
         return stages.to_canary(release, comparison, caveats)
@@ -297,7 +301,10 @@ class Rollout(Struct):
         has_baseline = self.verification.has_stand_ins or self.verification.has_answered_all("before")
         if not has_baseline or self.retiming or self.audits.is_awaited(release.terms):
             return inf
-        return self.verification.complete_at()
+        limit, verification = release.terms.alone_seconds, self.verification
+        if limit and self.ready_at is not None and len(verification.pairing.after) >= FEWEST_TO_JUDGE:
+            return min(verification.complete_at(), self.ready_at + limit)
+        return verification.complete_at()
 
 
 def _gist(record: RevisionSet) -> RevisionSet:

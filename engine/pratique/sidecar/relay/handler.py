@@ -127,6 +127,8 @@ class Relay:
         is_audit = asks_for_text and self._is_audit(request)
         if asks_for_text and not is_audit:
             return await self._generate(visit, route, rules)
+        if path == routes.READY:
+            return self._stamped(visit, web.Response(status=204 if self._upstream.ready.is_set() else 503))
         extra_routes = (*self._settings.extra_routes, *self._gate.routing.extra_routes)
         if not is_audit and not routes.passes_through(request.method, path, extra_routes):
             raise RelayError(

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 from pratique.protocols import PROTOCOLS
 
 FEEDBACK = "/pratique/feedback"
+READY = "/pratique/ready"
+"""It answers 204 if a request would be served. The queue asks it."""
 AZURE_PREFIX = re.compile(r"/openai(?:/v1|/deployments/(?P<deployment>\w[\w.-]*))?(?=/)")
 
 _READ = (

@@ -118,6 +118,9 @@ class AttachedWorkload:
         changes.patch += [(pod, _without_gate(pod, {})) for pod in decided.release]
         return changes
 
+    def is_queued(self, placement: Placement) -> bool:
+        return False  # The owner's Service leads to the pods, and its own rollout decides their number.
+
     def stop(self) -> Changes:
         """The webhook is told first, so that the pods' replacements wait. `render` stops the workers."""
         if not self._installation.has_webhook:

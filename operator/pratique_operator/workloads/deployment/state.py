@@ -2,7 +2,7 @@
 
 import msgspec
 
-from pratique_operator import kinds, names
+from pratique_operator import kinds
 from pratique_operator.kinds import Object, controller_of, dig
 from pratique_operator.runtime.cache import Cache, is_ours
 from pratique_operator.workloads.deployment.rollout import IN_PLACE, NEVER_AVAILABLE
@@ -57,10 +57,15 @@ class DeploymentState:
     def is_borrowing(self, candidate: str) -> bool:
         return self.revision == candidate and self.is_in_place
 
-    @property
-    def borrowed_at(self) -> str | None:
-        since: str | None = dig(self.body, "metadata", "annotations", names.BORROWED_ANNOTATION)
-        return since
+    def annotation(self, key: str) -> str | None:
+        value: str | None = dig(self.body, "metadata", "annotations", key)
+        return value
+
+    def is_ready(self, revision: str) -> bool:
+        return any(each["status"].get("readyReplicas") for each in self.running(revision))
+
+    def is_over_quota(self, revision: str) -> bool:
+        return any("exceeded quota" in each for each in self.refusals(revision))
 
     def awaits_node(self, pod: Object) -> bool:
         """Whether an autoscaler or the scheduler is already making room for the pod."""

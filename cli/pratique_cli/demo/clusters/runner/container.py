@@ -70,6 +70,10 @@ class Container:
             await asyncio.sleep(back_off)
             self.report(restartCount=self.status["restartCount"] + 1)
 
+    async def run_pre_stop(self, deadline: float) -> None:
+        hook = self.spec.get("lifecycle", {}).get("preStop", {})
+        await self._passes(hook, deadline - asyncio.get_running_loop().time())
+
     async def stop(self, deadline: float) -> None:
         """SIGTERM, then SIGKILL at a deadline on the event loop's clock."""
         if (process := self._process) is None:
@@ -129,12 +133,12 @@ class Container:
                 self.report(ready=failures == 0)
             await asyncio.sleep(1 if self.status["ready"] else 0.05)
 
-    async def _passes(self, probe: Manifest) -> bool:
+    async def _passes(self, probe: Manifest, seconds: float = 5) -> bool:
         try:
             if get := probe.get("httpGet"):
                 url = f"{get['scheme'].lower()}://{LOOPBACK}:{self._port(get['port'])}{get['path']}"
                 async with (
-                    asyncio.timeout(5),
+                    asyncio.timeout(seconds),
                     aiohttp.request("GET", url, ssl=False, allow_redirects=False) as reply,
                 ):
                     return reply.ok

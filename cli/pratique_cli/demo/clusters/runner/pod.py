@@ -57,6 +57,8 @@ class Pod:
         self._sidecars = [container for container in self._init if container.is_sidecar]
         self._phase, self._start_time = "Pending", now()
         self._conditions: dict[str, Manifest] = {}
+        self.clients: set[asyncio.StreamWriter] = set()
+        """The connections that are open through a Service."""
 
     @property
     def is_ready(self) -> bool:
@@ -167,6 +169,8 @@ class Pod:
         usual = self.manifest["spec"]["terminationGracePeriodSeconds"]
         grace = self.manifest["metadata"].get("deletionGracePeriodSeconds", usual)
         deadline = asyncio.get_running_loop().time() + grace
+        if self.clients:  # Without any there is nothing to drain, and the wait would only slow the demo.
+            await asyncio.gather(*(each.run_pre_stop(deadline) for each in self._main))
         await asyncio.gather(*(each.stop(deadline) for each in self.containers if not each.is_sidecar))
         for sidecar in reversed(self._sidecars):
             await sidecar.stop(deadline)

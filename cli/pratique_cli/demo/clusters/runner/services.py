@@ -32,7 +32,10 @@ class Services:
 
             async def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
                 if backends := list(self._backends(*key)):
-                    await relay(reader, writer, LOOPBACK, backends[next(turns) % len(backends)])
+                    pod, target = backends[next(turns) % len(backends)]
+                    pod.clients.add(writer)
+                    await relay(reader, writer, LOOPBACK, target)
+                    pod.clients.remove(writer)
                 writer.close()
 
             self._tasks.create_task(asyncio.start_server(accept, sock=listener))
@@ -45,7 +48,7 @@ class Services:
         by_address = {spec.get("clusterIP"): key for key, spec in self._specs.items()}
         return self.port(*by_address[cluster_ip], port)
 
-    def _backends(self, namespace: str, name: str, port: int) -> Iterator[int]:
+    def _backends(self, namespace: str, name: str, port: int) -> Iterator[tuple[Pod, int]]:
         spec = self._specs.get((namespace, name), {})
         selector = spec.get("selector", {}).items()
         for target in (each["targetPort"] for each in spec.get("ports", []) if each["port"] == port):
@@ -53,4 +56,4 @@ class Services:
                 labels = pod.manifest["metadata"].get("labels", {}).items()
                 is_published = pod.is_ready or spec.get("publishNotReadyAddresses")
                 if selector and pod.namespace == namespace and selector <= labels and is_published:
-                    yield pod.port(target)
+                    yield pod, pod.port(target)

@@ -1,0 +1,42 @@
+"""Reads how a model's queue stands, and removes it in an order that loses no request."""
+
+from pratique_operator import kinds, names
+from pratique_operator.kinds import dig, seconds_of
+from pratique_operator.runtime.cache import Cache
+from pratique_operator.workloads.deployment.state import DeploymentState
+
+START_SECONDS = 180
+"""Its node may have to pull the image."""
+REFUSED_SECONDS = 10
+"""A quota may be about to count another pod out."""
+
+
+class QueueState:
+    def __init__(self, cache: Cache, namespace: str, model: str, now: float) -> None:
+        self._cache, self._namespace, self._model, self._now = cache, namespace, model, now
+        self._deployment = DeploymentState(cache, namespace, model, names.queue_name(model))
+        self.is_ready = bool(self._deployment.status.get("readyReplicas"))
+        service = cache.get(kinds.SERVICE, namespace, model)
+        self.is_in_front = names.QUEUED_ANNOTATION in dig(service, "metadata", "annotations", default={})
+        """The model's Service leads to it."""
+
+    @property
+    def failure(self) -> str | None:
+        """Why it will not take over, once that is plain."""
+        state = self._deployment
+        if state.body is None or self.is_ready or self.is_in_front:
+            return None
+        waited = self._now - seconds_of(state.body["metadata"]["creationTimestamp"])
+        if state.trouble and waited > REFUSED_SECONDS:
+            return state.trouble[1]
+        return f"it was not ready within {START_SECONDS} seconds" if waited > START_SECONDS else None
+
+    def leftovers(self) -> list[tuple[kinds.Kind, str]]:
+        """Its pod goes once the Service has left it, and what the pod needs goes once the pod has drained."""
+        if self.is_in_front:
+            return []
+        pods = self._cache.find(kinds.POD, "model", self._namespace, self._model)
+        if self._deployment.body or any(names.is_queue(pod) for pod in pods):
+            return [(kinds.DEPLOYMENT, names.queue_name(self._model))]
+        policies = ((kinds.NETWORK_POLICY, name) for name in names.queue_policy_names(self._model))
+        return [(kinds.SERVICE, names.config_name(self._model)), *policies]

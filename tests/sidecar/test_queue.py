@@ -1,0 +1,102 @@
+"""The queue in front of real sidecars, behind a stand-in for a Service whose endpoint a test chooses."""
+
+import asyncio
+from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from yarl import URL
+
+from pratique.records import Answer, Hold
+from pratique.records.releases import ReleaseTerms
+from pratique.sidecar.queue import RequestQueue
+from pratique.sidecar.service import listening
+from pratique_cli.demo.clusters.network import relay
+from tests.sidecar.rig import CARD, ROUTES, chat, eventually
+from tests.sidecar.test_releases import candidate
+
+
+@pytest.fixture
+async def service(rig, monkeypatch):
+    """`rig.url` leads to the queue, and the queue to `service.endpoint`."""
+    monkeypatch.setattr("pratique.sidecar.queue.POLL_SECONDS", 0.01)
+    service = SimpleNamespace(endpoint=None, serving=rig.url)
+
+    async def accept(reader, writer):
+        with closing(writer):
+            if service.endpoint:
+                await relay(reader, writer, "127.0.0.1", URL(service.endpoint).port)
+
+    async with await asyncio.start_server(accept, "127.0.0.1", 0) as server:
+        upstream = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        service.queue = queue = RequestQueue(replace(rig.sidecar.settings, revision="", upstream=upstream))
+        async with queue.running(rig.ledger_client), listening(queue.handle, "127.0.0.1", 0) as port:
+            rig.url = f"http://127.0.0.1:{port}"
+            await eventually(lambda: queue.gate.fence)
+            yield service
+        server.close()
+
+
+async def held(service, *requests):
+    asking = asyncio.gather(*requests)
+    await eventually(lambda: service.queue._waiting == len(requests))
+    return asking
+
+
+async def test_requests_wait_and_are_then_guarded_and_recorded_once(rig, service):
+    rig.says(f"Her card is {CARD}.")
+    asking = await held(service, *(rig.ask(route, stream) for route in ROUTES for stream in (False, True)))
+    assert (await rig.get(f"{rig.url}/health"))[0] == 200
+    service.endpoint = service.serving
+    assert [text.startswith("Her card") and CARD not in text for text in await asking] == [True] * 8
+    assert len(await rig.answers(8)) == len(rig.model.prompts) == 8
+
+
+async def test_credentials_and_ids_pass_as_they_came(rig, service):
+    headers = {"Authorization": "Bearer theirs", "X-Request-Id": "r-1", "X-Pratique-Caller": "ana"}
+    asking = await held(service, rig.post(chat(), headers=headers))
+    service.endpoint = service.serving
+    [reply], answer = await asking, await rig.answer()
+    assert rig.model.prompts[0].headers["Authorization"] == "Bearer theirs"
+    assert (answer.request_id, answer.identified, answer.id) == ("r-1", True, reply.headers["X-Pratique-Id"])
+
+
+async def test_no_request_reaches_a_candidate_that_a_service_lists_too_soon(rig, service):
+    async with candidate(rig, terms=ReleaseTerms(paused=True)) as (_, sidecar, service.endpoint, _):
+        asking = await held(service, rig.post(chat()))
+        await eventually(lambda: sidecar.metrics.requests("other", 503)._value.get() > 2)
+        service.endpoint = service.serving
+        assert (await asking)[0].status == 200
+    served = await eventually(lambda: [each for each in rig.records(Answer) if each.lane == "production"])
+    assert [each.revision for each in served] == ["r1"]
+
+
+async def test_a_quarantine_refuses_those_that_wait_and_those_that_come(rig, service):
+    asking = await held(service, rig.post(chat()))
+    await rig.control(Hold(cause="manual", reason="A complaint"))
+    for reply in (*await asking, await rig.post(chat())):
+        assert (reply.status, (await reply.json())["error"]["code"]) == (503, "model_quarantined")
+
+
+@pytest.mark.parametrize(
+    ("bound", "code"),
+    [
+        ("queue.WAIT_SECONDS", "model_loading"),
+        ("relay.bodies.MAX_IN_FLIGHT", "overloaded"),
+        ("relay.bodies.MAX_HELD_BYTES", "overloaded"),
+    ],
+)
+async def test_past_a_bound_the_client_is_told_to_try_again(rig, service, monkeypatch, bound, code):
+    monkeypatch.setattr(f"pratique.sidecar.{bound}", 0)
+    reply = await rig.post(chat())
+    assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
+    assert (await reply.json())["error"]["code"] == code
+
+
+async def test_a_request_whose_client_has_left_is_dropped(rig, service):
+    (await held(service, rig.post(chat("Gone?")))).cancel()
+    await eventually(lambda: not service.queue._waiting)
+    service.endpoint = service.serving
+    await rig.post(chat("Here?"))
+    assert [each.query for each in rig.model.prompts] == ["Here?"]
