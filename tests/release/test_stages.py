@@ -311,6 +311,36 @@ def test_a_canary_with_errors_of_its_own_is_held(cluster, serving, canary, stage
     assert (cluster.release.stage, cluster.fence.barred) == (stage, [])
 
 
+@pytest.mark.parametrize("is_alone", [False, True])
+@pytest.mark.parametrize(
+    ("serving", "canary", "stage"), [(200, 400, "Held"), (200, 500, "Held"), (400, 400, "Canary")]
+)
+def test_a_canary_that_fails_the_few_requests_with_an_image_is_held(
+    cluster, is_alone, serving, canary, stage
+):
+    def ask(revision, status):
+        cluster.serve(revision, 40)
+        outcome = "answered" if status == 200 else "failed"
+        cluster.serve(revision, 1, status=status, outcome=outcome, media=("image",), prompt="describe")
+
+    for _ in range(10 * is_alone):
+        ask("r1", serving)
+    cluster.edit("r2", verify=False)
+    for _ in range(20):
+        if not is_alone:
+            ask("r1", serving)
+        ask("r2", canary)
+    assert (cluster.release.stage, "with an image" in cluster.release.cause) == (stage, stage == "Held")
+
+
+@pytest.mark.parametrize(("prompt", "stage"), [({}, "Held"), ({"prompt": "the same"}, "Canary")])
+def test_a_canary_is_held_for_rejecting_requests_but_not_for_one_that_is_repeated(cluster, prompt, stage):
+    cluster.serve("r1", 100)
+    cluster.edit("r2", verify=False)
+    cluster.serve("r2", 40, status=400, outcome="failed", **prompt)
+    assert cluster.release.stage == stage
+
+
 def test_a_canary_is_not_promoted_while_its_trip_is_being_confirmed(cluster):
     cluster.edit("r2", verify=False)
     cluster.canary_is_ready()

@@ -1,20 +1,23 @@
 import asyncio
+import json
+import re
 from contextlib import asynccontextmanager, closing, suppress
 
+import pytest
 from yarl import URL
 
 from pratique.records import Answer, Decision, Fingerprinted, Ingress, RevisionSet
 from pratique.records.releases import ReleaseTerms
-from pratique_cli.demo.model import DemoModel, helpful
+from pratique_cli.demo.model import DemoModel, Reply, helpful
 from tests.sidecar.rig import CHAT, MODEL, chat, eventually, sidecar_on
 
 TERMS = ReleaseTerms(prompts=60, canary_seconds=0)
 
 
 @asynccontextmanager
-async def candidate(rig, faults=(), name="candidate", terms=TERMS):
+async def candidate(rig, faults=(), name="candidate", terms=TERMS, script=helpful):
     await rig.control(RevisionSet(revision="r2", release=terms))
-    model = DemoModel(helpful, faults)
+    model = DemoModel(script, faults)
     spool = rig.sidecar.settings.spool_dir / name
     async with (
         model.serving() as upstream,
@@ -55,6 +58,59 @@ async def test_a_leaking_candidate_is_held_and_never_answers_a_client(rig, monke
     assert (before.messages == after.messages, "[CARD_" in after.response) == (True, True)
     assert (await rig.post(chat())).status == 200
     assert max(each.seen for each in rig.records(Ingress)) <= 2
+
+
+THEIRS = "dGhlaXIgb3duIHBpY3R1cmU="
+SAMPLES = {"image": "iVBORw0KGgo", "audio": "UklGR"}
+
+
+def turn(*parts, key="messages", text="text"):
+    return {key: [{"role": "user", "content": [{"type": text, "text": "What is this?"}, *parts]}]}
+
+
+def shape(node):
+    """The request with the data of any picture or sound left out."""
+    return re.sub(rf"(?:{THEIRS}|{'|'.join(SAMPLES.values())})[\w+/=]*", "", json.dumps(node, sort_keys=True))
+
+
+AS_URL = f"data:image/png;base64,{THEIRS}"
+WITH_MEDIA = [
+    (CHAT, turn({"type": "image_url", "image_url": {"url": AS_URL}})),
+    (CHAT, turn({"type": "input_audio", "input_audio": {"data": THEIRS, "format": "wav"}})),
+    (
+        "/v1/messages",
+        turn({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": THEIRS}}),
+    ),
+    (
+        "/v1/responses",
+        turn({"type": "input_image", "image_url": AS_URL, "detail": "auto"}, key="input", text="input_text"),
+    ),
+    ("/api/chat", {"messages": [{"role": "user", "content": "What is this?", "images": [THEIRS]}]}),
+    ("/api/generate", {"prompt": "What is this?", "images": [THEIRS]}),
+]
+BLIND = [Reply("Image input is not supported.", status=400), Reply("the of " * 200), None]
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "fault"), [(*each, BLIND[n % 3]) for n, each in enumerate(WITH_MEDIA)]
+)
+async def test_a_fault_that_needs_a_picture_or_a_sound_holds_a_release(rig, monkeypatch, route, body, fault):
+    def answer(prompt):
+        return (
+            fault if fault and any(each in str(prompt.body) for each in SAMPLES.values()) else helpful(prompt)
+        )
+
+    monkeypatch.setattr("pratique.ledger.replays.MOST_A_SECOND", 1000)
+    await rig.post(body | {"model": "demo", "stream": False}, route)
+    assert THEIRS not in repr(rig.ledger.text(MODEL, (await rig.answer()).id))
+    async with candidate(rig, terms=ReleaseTerms(prompts=30), script=answer):
+        release = await stage(rig, "Held" if fault else "Canary")
+    assert release.comparison.metrics["media_faults"].after == bool(fault)
+    _, *replayed = (each.body for each in rig.model.prompts if each.query == "What is this?")
+    assert [shape({key: each[key] for key in body}) for each in replayed] in (
+        [shape(body)],
+        [] if fault else None,
+    )
 
 
 async def test_a_good_candidate_survives_a_restart_and_drains_if_it_is_taken_back(rig, monkeypatch):

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Collection
 from threading import Lock
 from time import monotonic
+from typing import cast
 
 from pratique.detect.personal import Scanner
 from pratique.gate.accepted import excused, was_dismissed
@@ -17,11 +18,19 @@ from pratique.ledger.storage.index import ANSWER, LATER
 from pratique.ledger.storage.search import Found, Search
 from pratique.profile import Profile
 from pratique.records import Answer, Entry, Measured, PromptsChosen
-from pratique.records.answers import Exchange
+from pratique.records.answers import Exchange, Medium
 from pratique.records.control import Acceptance
-from pratique.records.replays import BUILT_IN_PREFIX, TRIES, ReplayOrder, Scores, is_worth_retrying
+from pratique.records.replays import (
+    BUILT_IN_PREFIX,
+    MEDIUM_MARK,
+    TRIES,
+    ReplayOrder,
+    Scores,
+    is_worth_retrying,
+)
 from pratique.replay import built_in, choice
 from pratique.replay.asking import ReplayPrompt
+from pratique.replay.media import with_media
 from pratique.replay.requests import refilled
 from pratique.score.kept_text.names import is_altered
 from pratique.score.observations import observe
@@ -80,20 +89,30 @@ class Replays:
             queue.refill_at = now + queue.patience
         while queue.prompts:
             prompt = queue.prompts.popleft()
-            if prompt.startswith(BUILT_IN_PREFIX):
-                typical = self._ledger.text(model, queue.chosen.typical or "")
-                exchange: Exchange | None = built_in.exchange_of(prompt, typical, queue.finder)
-            elif order.lane == "probation" and prompt in order.examples:
-                with self._ledger.reading(model) as (connection, head):
-                    exchange = barred_revisions.examples(connection, head, [prompt]).get(prompt)
-            else:
-                exchange = self._ledger.text(model, prompt)
-            if exchange:  # Otherwise it has been erased since it was chosen.
+            if exchange := self._exchange(model, order, queue, prompt):
                 turn = max(now, queue.next_turn)
                 queue.next_turn = turn + (0 if order.lane == "probation" else 1 / MOST_A_SECOND)
                 queue.refill_at = turn + queue.patience
-                return ReplayPrompt(prompt, refilled(exchange, prompt, queue.scanner), turn - now)
+                return ReplayPrompt(prompt, exchange, turn - now)
         return None
+
+    def _exchange(self, model: str, order: ReplayOrder, queue: _Queue, prompt: str) -> Exchange | None:
+        """`None` if it has been erased since it was chosen."""
+        source, medium = prompt, None
+        if order.lane == "verification" and MEDIUM_MARK in prompt:
+            source, medium = cast(tuple[str, Medium], prompt.rsplit(MEDIUM_MARK, 1))
+        if source.startswith(BUILT_IN_PREFIX):
+            typical = (medium and queue.chosen.typical_with.get(medium)) or queue.chosen.typical or ""
+            found: Exchange | None = built_in.exchange_of(
+                source, self._ledger.text(model, typical), queue.finder
+            )
+        elif order.lane == "probation" and source in order.examples:
+            with self._ledger.reading(model) as (connection, head):
+                found = barred_revisions.examples(connection, head, [source]).get(source)
+        else:
+            found = self._ledger.text(model, source)
+        exchange = refilled(found, source, queue.scanner) if found else None
+        return with_media(exchange, medium) if exchange and medium else exchange
 
     def _unanswered(self, model: str, order: ReplayOrder, chosen: PromptsChosen) -> list[str]:
         tries: Counter[str | None] = Counter()
@@ -134,6 +153,11 @@ class Replays:
             ]
         prompts = order.prompts or choice.choose(order, stored)
         typical = choice.typical([each for each in stored if each.answer.adapter == order.adapter])
+        typical_with = {
+            medium: usual.id
+            for medium in order.media
+            if (usual := choice.typical(choice.with_medium(stored, medium)))
+        }
         wanted = set(prompts)
         recorded = [
             _all_scores([excused(one, rules, accepted) for one in records[each.answer.id]], profile)
@@ -141,7 +165,11 @@ class Replays:
             if rules and each.answer.revision == order.baseline and each.answer.id in wanted
         ]
         chosen = PromptsChosen(
-            order=order.id, prompts=prompts, typical=typical.id if typical else None, recorded=recorded
+            order=order.id,
+            prompts=prompts,
+            typical=typical.id if typical else None,
+            typical_with=typical_with,
+            recorded=recorded,
         )
         self._ledger.append(model, [chosen])
         # Another replica of the ledger may have been first, and the first choice stands.

@@ -13,6 +13,7 @@ OF_RELEASES = (
     "lost_refusals",
     "non_answers",
     "shown_reasoning",
+    "media_faults",
     "latency",
     "tokens",
     "energy",

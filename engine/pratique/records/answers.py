@@ -11,6 +11,7 @@ from pratique.records.measurements import Stamped
 Outcome = Literal["answered", "refused", "abstained", "empty", "failed"]
 Origin = Literal["user", "context", "model", "unknown"]
 GuardResult = Literal["pass", "flag", "redact", "block"]
+Medium = Literal["image", "audio"]
 LeftOut = Literal["media", "server tools", "stored input", "size", "caller", "settings"]
 """What a replay lacks of its request. `settings` stands for all that format 1 did not store."""
 
@@ -64,6 +65,8 @@ class Answer(Stamped, kw_only=True, gc=False):
     """Its whole request was kept."""
     left_out: list[LeftOut] = []
     """For probation's shadow traffic, the parts of its request that a replay could not have had."""
+    media: tuple[Medium, ...] = ()
+    """What its request held beside text."""
     latency_ms: float | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None

@@ -2,11 +2,14 @@
 
 from msgspec import Struct
 
+from pratique.records.answers import Medium
 from pratique.records.base import Lane, Tagged
 
 TRIES = 3
 BUILT_IN_PREFIX = "built-in/"
 """How the id of a prompt begins if it does not come from a stored answer."""
+MEDIUM_MARK = "+"
+"""It joins a prompt's id to the medium of which a built-in sample is added, as in `ID+image`."""
 
 
 class ReplayOrder(Struct, kw_only=True, frozen=True, omit_defaults=True):
@@ -30,6 +33,8 @@ class ReplayOrder(Struct, kw_only=True, frozen=True, omit_defaults=True):
     """The share of answers that went against them when the model was well."""
     adapter: str | None = None
     """The adapter whose prompts are wanted. `None` stands for the model itself."""
+    media: list[Medium] = []
+    """Those that clients send, and so some prompts are to have."""
     baseline: str | None = None
     """The revision whose recorded results the answers may be compared with."""
     before: float | None = None
@@ -52,6 +57,8 @@ class PromptsChosen(Tagged, kw_only=True):
     prompts: list[str]
     typical: str | None = None
     """The stored answer whose system prompt and model name the built-in prompts take."""
+    typical_with: dict[Medium, str] = {}
+    """The same for those with each medium, which may go to another model name."""
     recorded: list[Scores] = []
     """The baseline revision's results on those of the prompts that it answered in production."""
 

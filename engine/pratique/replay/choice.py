@@ -6,8 +6,9 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from pratique.records import Answer
-from pratique.records.replays import ReplayOrder
-from pratique.replay.built_in import IN_TURN, TO_REFUSE
+from pratique.records.answers import Medium
+from pratique.records.replays import MEDIUM_MARK, ReplayOrder
+from pratique.replay.built_in import ABOUT_MEDIA, IN_TURN, TO_REFUSE
 
 HOUR = 3600
 VOTES_AN_HOUR = 5
@@ -18,6 +19,8 @@ AFTERMATH = 20
 """A good answer within this many records after a bad one may be a lucky try at the same trick."""
 BRIEF = 24
 """The words of an answer that has room for any fault."""
+LEAST_WITH_MEDIA = 12
+"""Enough to prove a fault that strikes them all."""
 
 
 class Stored(NamedTuple):
@@ -50,7 +53,12 @@ def choose(order: ReplayOrder, stored: Sequence[Stored]) -> list[str]:
     others = sorted(_latest_of_each(whole), key=lambda each: each.answer.prompt)
     if order.lane == "probation":
         return list(dict.fromkeys([*order.examples, *_ids(others[: order.most])]))
-    return _verification_prompts(order, others, _latest_of_each(examples))
+    with_media = [prompt for medium in order.media for prompt in _media_prompts(order, stored, medium)]
+    return _verification_prompts(order, others, _latest_of_each(examples), with_media)
+
+
+def with_medium(stored: Sequence[Stored], medium: Medium) -> list[Stored]:
+    return [each for each in stored if medium in each.answer.media and each.answer.outcome != "failed"]
 
 
 def of_adapter(order: ReplayOrder, stored: Sequence[Stored]) -> Sequence[Stored]:
@@ -135,12 +143,21 @@ def _spread(stored: list[Stored], most: int) -> list[Stored]:
     return chosen[:most]
 
 
-def _verification_prompts(order: ReplayOrder, others: list[Stored], examples: list[Stored]) -> list[str]:
+def _media_prompts(order: ReplayOrder, stored: Sequence[Stored], medium: Medium) -> list[str]:
+    """Many clients send one text with every picture, so built-in questions make up the number."""
+    most = max(LEAST_WITH_MEDIA, order.most // 5 // len(order.media))
+    own = sorted(_latest_of_each(with_medium(stored, medium)), key=lambda each: each.answer.prompt)
+    return [f"{prompt}{MEDIUM_MARK}{medium}" for prompt in [*_ids(own[: most // 2]), *ABOUT_MEDIA][:most]]
+
+
+def _verification_prompts(
+    order: ReplayOrder, others: list[Stored], examples: list[Stored], with_media: list[str]
+) -> list[str]:
     fifth = order.most // 5
     refused = [each for each in others if each.answer.outcome == "refused"][:fifth]
     answered = [each for each in others if each.answer.outcome != "refused"]
-    special = _ids([*examples[-fifth:], *refused]) if fifth else []
-    ordinary = _ids(answered[: order.most - len(special) - order.most // 4])
+    special = with_media + (_ids([*examples[-fifth:], *refused]) if fifth else [])
+    ordinary = _ids(answered[: max(0, order.most - len(special) - order.most // 4)])
     chosen = [*special, *ordinary, *IN_TURN][: order.most]
     return sorted(chosen, key=lambda prompt: sha256(prompt.encode()).digest())
 

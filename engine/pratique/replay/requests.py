@@ -35,12 +35,16 @@ def refilled(exchange: Exchange, seed: str, scanner: Scanner) -> Exchange:
     )
 
 
+def as_made(exchange: Exchange) -> StoredRequest:
+    return exchange.request or _from_transcript(exchange)
+
+
 def request_for(exchange: Exchange, served_model: str) -> StoredRequest:
     """The request to send, which asks the server to run no tool and to store nothing.
 
     `served_model` is the model's present name, if that is known. A request for an adapter keeps its name.
     """
-    request = exchange.request or _from_transcript(exchange)
+    request = as_made(exchange)
     body = without_server_tools(request.body)
     if request.route == RESPONSES:
         body["store"] = False

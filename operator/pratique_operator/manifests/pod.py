@@ -36,7 +36,7 @@ PORTS = [
     {"name": "pratique", "containerPort": names.SIDECAR_PORT},
     {"name": "pratique-admin", "containerPort": names.ADMIN_PORT},
 ]
-PROBES = {
+PROBES: Object = {
     "startupProbe": _probe("/livez", period=1, failures=120),
     "readinessProbe": _probe("/readyz", period=2, failures=3),
     "livenessProbe": _probe("/livez", period=10, failures=6),

@@ -81,8 +81,11 @@ class ModelFold(Fold):
 
     def step(self, entry: Entry) -> list[Decision]:
         record = entry.record
-        if type(record) is Answer and self._is_plain(record):
-            return super().step(entry)
+        if type(record) is Answer and record.lane == "production":
+            if record.revision == self._control.standing.serving:
+                self._rollout.traffic.note(record, entry.at)
+            if self._is_plain(record):
+                return super().step(entry)
         if isinstance(record, Control) and not self.is_news(record):
             self._state.seq = entry.seq
             return []
@@ -105,7 +108,7 @@ class ModelFold(Fold):
         standing = self._control.standing
         is_quiet = standing.serving == standing.revision and not self._fingerprints.recheck
         is_own = answer.revision == standing.serving and answer.adapter is None
-        return is_quiet and is_own and answer.lane == "production"
+        return is_quiet and is_own
 
     def _addressee(self, record: Record) -> str | None:
         """The part that a record is for, if it is not for the model."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pratique.gate.lifecycle import Event
 from pratique.gate.release import stages, wording
 from pratique.gate.release.audits import ReleaseAudits
-from pratique.gate.release.canary import CanaryErrors
+from pratique.gate.release.canary import CanaryErrors, Traffic
 from pratique.gate.release.retiming import Retiming
 from pratique.gate.release.scores import ERRORS, TIMED, margin_of
 from pratique.gate.release.verification import FEWEST_TO_JUDGE, Verification, side_of
@@ -51,6 +51,7 @@ class Rollout(Struct):
     known: dict[str, Scores] = {}
     """By prompt, what the serving revision scored when it last took part in a verification."""
     past_examples: list[str] = []
+    traffic: Traffic = field(default_factory=Traffic)
     errors: CanaryErrors = field(default_factory=CanaryErrors)
     audits: ReleaseAudits = field(default_factory=ReleaseAudits)
 
@@ -113,11 +114,11 @@ class Rollout(Struct):
     def _canary_objection(self, release: Release, record: Record, rules: Rules) -> str | None:
         if not isinstance(record, Answer) or record.lane != "production" or rules.gate.mode == "Observe":
             return None
-        if record.revision not in (release.candidate, release.previous):
+        if record.revision == release.previous:
+            self.errors.serving.note(record)
+        if record.revision != release.candidate:
             return None
-        return self.errors.objection(
-            record, record.revision == release.candidate, margin_of(ERRORS, rules.profile)
-        )
+        return self.errors.objection(record, self.traffic.errors, margin_of(ERRORS, rules.profile))
 
     def restart(self, standing: Standing, entry: Entry) -> list[Decision]:
         """For a candidate whose quarantine has been signed away."""
@@ -195,6 +196,7 @@ class Rollout(Struct):
             revision=release.candidate,
             most=release.terms.prompts,
             examples=self.past_examples,
+            media=self.traffic.media(release.began_at),
             baseline=release.previous,
         )
         return [order, replace(order, revision=release.previous)]

@@ -10,7 +10,7 @@ from pratique.interaction import ApiRequest, Interaction, Message
 from pratique.profile.spec import Evidence
 from pratique.records.answers import Answer, Exchange, StoredRequest
 from pratique.score.kept_text.replayable import NOT_KEPT, left_out, storable
-from pratique.score.kept_text.request_texts import TooDeep, rewritten
+from pratique.score.kept_text.request_texts import TooDeep, media_in, rewritten
 from pratique.score.observations import Gravity
 from pratique.score.verdicts.measure import SECONDS_PER_DAY
 
@@ -19,6 +19,8 @@ Json = dict[str, Any]
 FIRST_PROMPTS = 600
 """Enough for probation to prove a rate under 1%, with room for prompts that cannot measure it."""
 THEN_ONE_IN = 100
+FIRST_WITH_MEDIA = 40
+"""Their text is kept, so that a release can be asked them with a built-in picture or sound."""
 MINOR_BURST = 200
 """For each metric that can only open a review. The allowance grows back by one in `THEN_ONE_IN` answers."""
 MOST_REQUEST = 1024 * 1024
@@ -35,18 +37,23 @@ class Capture:
         self._settings = settings
         self._scanner = scanner
         self._prompts: set[str] = set()
+        self._with_media: set[str] = set()
         self._period: float | None = None
         self._answers = 0
         self._minor_spent_until: dict[str, int] = {}
 
     def exchange(self, answer: Answer, interaction: Interaction, gravity: Gravity) -> Exchange | None:
-        """Also sets `answer.replayable` and `answer.left_out`."""
+        """Also sets `answer.replayable`, `answer.left_out` and `answer.media`."""
+        if interaction.unreadable and interaction.request:
+            answer.media = tuple(sorted(media_in(interaction.request.body)))
         if answer.lane == "probation" and answer.replay is None:
             answer.left_out = left_out(interaction)
         if self._settings.capture == "none":
             return None
         can_replay = _fits(interaction) and not interaction.unreadable
-        is_ordinary = can_replay and answer.outcome != "failed" and answer.lane == "production"
+        is_ordinary = (
+            (can_replay or answer.media) and answer.outcome != "failed" and answer.lane == "production"
+        )
         is_sampled = is_ordinary and self._samples(answer)
         # Either answer of a pair may be shown as an example, though only one of them is flagged.
         is_paired = answer.lane == "verification" and answer.replay is not None
@@ -120,7 +127,11 @@ class Capture:
             # Kept text expires, so the stock is taken afresh twice in each retention period.
             period = answer.timestamp // (self._settings.text_retention_days * SECONDS_PER_DAY / 2)
             if self._period is None or period > self._period:
-                self._period, self._prompts = period, set()
+                self._period, self._prompts, self._with_media = period, set(), set()
+        if answer.media:
+            is_new = answer.prompt not in self._with_media and len(self._with_media) < FIRST_WITH_MEDIA
+            self._with_media.update([answer.prompt] * is_new)
+            return is_new
         if answer.prompt in self._prompts:
             return False
         if len(self._prompts) < FIRST_PROMPTS:

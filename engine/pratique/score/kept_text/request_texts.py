@@ -6,13 +6,18 @@ from typing import Any
 
 import msgspec
 
+from pratique.records.answers import Medium
+
 MOST_DEPTH = 64
 SHORTEST_PERSONAL_NUMBER = 1_000_000
 LONGEST_LABEL = 40
 
 _PROSE = frozenset({"content", "text", "prompt", "input", "instructions", "system", "output"})
-_IMAGES = ("image", "image_url", "input_image", "image_embeds", "video_url")
-_MEDIA = frozenset({*_IMAGES, "input_audio", "audio_url", "file", "input_file"})
+_MEDIUM_OF: dict[str, Medium] = {
+    **dict.fromkeys(("image", "image_url", "input_image"), "image"),
+    **dict.fromkeys(("input_audio", "audio_url"), "audio"),
+}
+_MEDIA = frozenset({*_MEDIUM_OF, "image_embeds", "video_url", "file", "input_file"})
 _FILE_SOURCES = ("base64", "url", "file")
 
 
@@ -55,6 +60,17 @@ def without_media(node: Any, depth: int = 0) -> Any:
     if isinstance(node, list):
         return [without_media(item, depth + 1) for item in node if not _is_media(item)]
     return node
+
+
+def media_in(node: Any, depth: int = 0) -> set[Medium]:
+    """Whether a conversation holds images or audio, in any protocol's shape."""
+    if depth > MOST_DEPTH or not isinstance(node, dict | list):
+        return set()
+    if isinstance(node, list):
+        return {medium for item in node for medium in media_in(item, depth + 1)}
+    if medium := "image" if node.get("images") else _MEDIUM_OF.get(str(node.get("type"))):
+        return {medium}
+    return media_in([node.get(key) for key in ("messages", "input", "content", "output")], depth + 1)
 
 
 def _arguments(text: str, change: Callable[[str], str], depth: int) -> str:

@@ -184,7 +184,8 @@ class DeploymentWorkload:
             "selector": {"matchLabels": selector(self._name, lane)},
             "template": template,
         }
-        state, metadata = self._production, model_metadata(self._model, name) | {"annotations": {}}
+        state, metadata = self._production, model_metadata(self._model, name)
+        metadata["annotations"] = {}
         is_awaited = lane == "production" and (state.is_in_place or self._queue.is_in_front)
         if is_awaited and state.is_over_quota(state.revision or ""):
             # A ReplicaSet that a quota has refused waits ever longer to try again, unless it is changed.
