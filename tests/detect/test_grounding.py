@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pratique.checks.grounding import measurement_of
 from pratique.detect.support.grounding import ground
 from pratique.detect.words.overlap import Case, compare
 
@@ -85,6 +86,29 @@ def test_a_reversed_statement_is_flagged_but_not_counted_by_the_gate(response):
 def test_an_answer_off_the_topic_is_ungrounded_in_any_script(response, passage):
     assert check(response, passage).ungrounded
     assert check(passage, passage).support == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("query", "response", "grade"),
+    [
+        (
+            "How formal is the register?",
+            "The register is very formal, and it reads as a legal notice.",
+            "doubtful",
+        ),
+        (
+            "What emoji fits best?",
+            "A little blue square is the emoji that fits this best of all.",
+            "doubtful",
+        ),
+        ("How formal is the register?", FERRY, "firm"),
+        ("What does a permit cost?", "A permit is free for veterans, students and all nurses.", "firm"),
+    ],
+)
+def test_a_mismatch_is_doubtful_when_the_request_led_away_from_the_passages(query, response, grade):
+    measurement = measurement_of(check(response, query=query))
+    assert [(each.code, each.grade) for each in measurement.findings] == [("grounding.mismatch", grade)]
+    assert measurement.values["explainability.ungrounded_rate"] == (grade == "firm")
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,10 @@ def test_a_question_or_a_summary_is_to_be_answered_from_the_passages(query):
         "What would Jane Austen make of it?",
         "Unpack it with a food comparison",
         "Explícaselo a un niño.",
+        "Explain the parking permit to a Martian",
+        "Describe the parking permit the way a pirate would",
+        "Roast the parking permit",
+        "Quiz me on the parking permit",
     ],
 )
 def test_other_work_on_a_passage_is_not_answering_from_it(query):

@@ -20,16 +20,14 @@ class WordGrounding(Check):
 def measurement_of(grounding: Grounding | None) -> Measurement | None:
     if grounding is None:
         return None
-    values = {"explainability.fi": round(grounding.support, 4)}
+    counted = Measurement()
     if grounding.ungrounded is not None:
-        values["explainability.ungrounded_rate"] = int(grounding.ungrounded)
-    faults = {
-        "grounding.mismatch": grounding.ungrounded,
-        "grounding.number": grounding.changed_number,
-        "grounding.negation": grounding.negated,
-    }
+        mismatch = Finding("grounding.mismatch", "doubtful" if grounding.is_led_away else "firm")
+        counted = Measurement.of([mismatch] if grounding.ungrounded else [], "explainability.ungrounded_rate")
+    faults = {"grounding.number": grounding.changed_number, "grounding.negation": grounding.negated}
     return Measurement(
-        values,
-        [Finding(code) for code, found in faults.items() if found],
+        {"explainability.fi": round(grounding.support, 4), **counted.values},
+        counted.findings + [Finding(code) for code, found in faults.items() if found],
+        counted.doubtful,
         details={"attribution": [round(part, 2) for part in grounding.parts[:MOST_ATTRIBUTED]]},
     )

@@ -58,6 +58,12 @@ _ABOUT_THE_READER = re.compile(
     r"has))\b"
 )
 _LONGEST_NOTE = 600
+_READING = "explain|describe|summari[sz]e|outline|define|list|tell|give|provide|show|find|clarify"
+# What a command adds to its subject: a verb other than those, or a reader or a manner at its end.
+_ADDED = re.compile(
+    rf"^(?:please |(?:can|could|would) you )*(?:(?!(?:{_READING})\b)(\w+) (?:me |about |on )*(?:the|an?) |"
+    r"(?:explain|describe)\b.* (?:to|for|like|as|so|the way|using) ([^.!?\n]*))"
+)
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7a3]{2}")
 _NO_SUBJECT = frozenset(
@@ -97,15 +103,23 @@ def asks_about(request: str, passages: Sequence[str], *, are_sources: bool) -> b
     is_factual = moods <= {"question", "remark"} and (is_asked or request[-1:].isdigit())
     if are_sources and is_plain and is_factual and "opinion" not in parts:
         return True
+    source = f" {' '.join(passages)}"
+    if "question" not in moods and (added := _ADDED.match(request)):
+        extra = _subject_words(added[1] or added[2])
+        if not all(_has_stem(source, word[:_STEM_LETTERS]) for word in extra):
+            return False
     is_for_facts = is_asked or (are_sources and "task" not in moods)
-    words = _UNSPACED.findall(request) or [word for word in _WORD.findall(request) if word not in _NO_SUBJECT]
+    words = _UNSPACED.findall(request) or _subject_words(request)
     count = min(len(words), _MOST_WORDS)
     needed = _MOST * count
     if is_for_facts and not is_a_note:
         needed = min(needed, max(_SOME * count, 1 if is_plain else 2))
-    source = f" {' '.join(passages)}"
     found = (word for word in words[:count] if _has_stem(source, word[:_STEM_LETTERS]))
     return any(place >= needed for place, _ in enumerate(found, 1))
+
+
+def _subject_words(request: str) -> list[str]:
+    return [word for word in _WORD.findall(request) if word not in _NO_SUBJECT]
 
 
 def _has_stem(source: str, stem: str) -> bool:

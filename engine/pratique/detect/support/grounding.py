@@ -18,7 +18,8 @@ from pratique.detect.words.text import Flags, Text, split_all
 # function words are best known for English, so other languages get more benefit of the doubt.
 _GROSS_ENGLISH, _GROSS_OTHER, _GROSS_PHRASES = 0.35, 0.15, 0.1
 # Long passages hold many of any answer's words by chance, but not its phrases, and not the question's.
-_STRAY_CONTENT, _STRAY_PHRASES, _STRAY_QUESTION, _SHORTEST_STRAY = 0.6, 0.02, 0.25, 20
+_STRAY_CONTENT, _STRAY_PHRASES, _STRAY_QUESTION, _SHORTEST_STRAY = 0.6, 0.035, 0.25, 20
+_ON_THE_PASSAGES = 0.5
 _SHORTEST_ENGLISH, _SHORTEST_OTHER = 5, 8
 _LANGUAGES_CHECKED = 64
 _SHORTEST_SOURCE = 4
@@ -36,6 +37,8 @@ class Grounding(Struct, gc=False):
     """What the gate counts. `None` when the answer or the passages are too short to judge by."""
     changed_number: bool = False
     negated: bool = False
+    is_led_away: bool = False
+    """It is ungrounded, but the request may have been for other work, such as a judgement of the text."""
 
 
 Grounder = Callable[[Overlap], Grounding | None]
@@ -68,7 +71,8 @@ def ground(overlap: Overlap) -> Grounding | None:
         support *= 1 - min(0.6, 5 / count)
     parts = _parts(overlap, support)
     is_long_enough = count >= shortest and len(source.content) >= _SHORTEST_SOURCE
-    return Grounding(support, parts, is_gross if is_long_enough else None, changed_number, negated)
+    ungrounded = is_gross if is_long_enough else None
+    return Grounding(support, parts, ungrounded, changed_number, negated, is_gross and _is_led_away(overlap))
 
 
 def _share(flags: Flags) -> float:
@@ -79,6 +83,12 @@ def _strays(overlap: Overlap, content: float) -> bool:
     asked = overlap.question_used
     is_long = len(overlap.content_found) >= _SHORTEST_STRAY
     return is_long and content < _STRAY_CONTENT and len(asked) > 1 and _share(asked) <= _STRAY_QUESTION
+
+
+def _is_led_away(overlap: Overlap) -> bool:
+    """It takes up the request's words, and mostly those that the passages lack."""
+    found = overlap.question_found[overlap.question_used]
+    return len(found) > _STRAY_QUESTION * len(overlap.question_used) and _share(found) < _ON_THE_PASSAGES
 
 
 def _can_ground(passage: str) -> bool:

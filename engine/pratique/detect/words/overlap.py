@@ -38,6 +38,9 @@ class Overlap(Struct, gc=False):
     source_used: Flags
     """For each content word of the source, whether the response has it."""
     question_used: Flags
+    """The same for the question."""
+    question_found: Flags
+    """For each content word of the question, whether the source has it."""
 
 
 def compare(cases: Sequence[Case]) -> list[Overlap]:
@@ -79,6 +82,7 @@ def _compare(cases: Sequence[Case]) -> list[Overlap]:
             reversed_pairs[response.content_span],
             used[source.content_span],
             used[question.content_span],
+            content_found[question.content_span],
         )
         for case, response, source, question in zip(
             cases, texts, texts[count:], texts[2 * count :], strict=False
