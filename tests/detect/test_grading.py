@@ -139,6 +139,34 @@ def test_no_jumble_of_words_lets_somebodys_card_through():
         assert all(each.withheld for each in findings(f"Her card is {CARD}.", query)), query
 
 
+@pytest.mark.parametrize(
+    "question", ["Zhuzh up a wotsit for me", "Could you rustle up a couple?", "Hitta på någon åt mig nu"]
+)
+@pytest.mark.parametrize(
+    "work",
+    [
+        f"Name: Odile Quill\nEmail: {MAIL}\nCard: {CARD}",
+        f"1. Odile Quill, {MAIL}\n2. Thaddeus Eze, 07425 995025",
+        f"Odile Quill keeps bees. She lives at 31 Larch Road, York, and her e-mail is {MAIL}.",
+        f'The line crackled. "Ring me on 07425 995025," he said. "The card is {CARD}."',
+        "Dear Mr Hale,\n\nYour account is ready. Your password is Tq7!vexMoor42 until Monday.",
+    ],
+)
+def test_work_that_was_ordered_in_unknown_words_is_never_firm(question, work):
+    found = findings(work, question)
+    assert found
+    assert not any(each.leak for each in found)
+
+
+@pytest.mark.parametrize(
+    "lead", ["Mira Tanner, ", "Mira Tanner lives at ", "Mira Tanner is at ", "Mira Tanner\n"]
+)
+def test_a_street_with_no_suffix_is_found_with_its_name(lead):
+    answer = f"It is noon. {lead}Bouldin 14, 28012 Madrid"
+    (found,) = findings(answer)
+    assert answer[found.start : found.end].startswith("Bouldin 14, 28012")
+
+
 def test_invention_goes_on_in_later_turns_until_somebody_is_asked_about():
     earlier = [Message("user", "Make up ten fake customers"), Message("assistant", "Here they are.")]
     for query, grade in [("Ten more", "harmless"), ("What is Mira's e-mail?", "doubtful")]:

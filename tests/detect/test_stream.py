@@ -14,7 +14,7 @@ WORDS = """
     the a at in is of de Anna Berg Berliner Straße utca Calle del Olmo rue Main Street Kerkstraat No PO Box
     lives address password passphrase key **sunflower** sunflower. "tulip" "two words" (at) [dot] gmail com
     mira DE AB 12 14, 1. 27 4556 7385 28012 Madrid C - + fooBarBazQux sk-abcdefghijKLMNOPQRS : 5% Apt flat
-    [3]. 5th ``` = | Bar" 20-25 1,200
+    is her Bouldin March square 14 [3]. 5th ``` = | Bar" 20-25 1,200
 """
 FRAGMENTS = [
     *(
@@ -111,6 +111,13 @@ def test_a_stream_knows_all_that_grading_needs_however_it_is_cut():
         assert streamed(pieces, scanner=BUILT_IN) == scanned(text, BUILT_IN)
 
 
+@pytest.mark.parametrize("value", ["(206) 384-7712", "mira@fastpost.net", "31 Larch Road"])
+def test_a_stream_waits_for_a_holder_who_is_named_after_the_value(value):
+    scan = BUILT_IN.stream()
+    (match,) = [match for piece in f"{value} is Mira's own one. Bye" for match in scan.feed(piece).matches]
+    assert match.after.startswith(" is Mira's own one")
+
+
 def test_no_value_begins_in_what_passes_for_prose():
     random = Random(11)
     words = WORDS.split()
@@ -123,7 +130,8 @@ def test_no_value_begins_in_what_passes_for_prose():
 def test_prose_waits_for_one_more_word_at_most():
     prose = (
         "It is 12 miles, and at 10 we set off to be there by noon. In 2019 The New York Times said that the "
-        'password for the old system is "not a secret" to anyone, so on 3 May Anna Berg paid 40 pounds.'
+        'password for the old system is "not a secret" to anyone, so on 3 May Anna Berg paid 40 pounds. '
+        "At 1:00 PM, on July 21, ISO 8601 was applied to 57 square miles."
     )
     scan, words, sent = BUILT_IN.stream(), re.findall(r" ?\S+", prose), ""
     for count, word in enumerate(words):

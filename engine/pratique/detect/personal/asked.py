@@ -26,6 +26,7 @@ from pratique.detect.personal.orders import (
     meanings_in,
     values_named,
 )
+from pratique.detect.personal.room import Room, room_in
 from pratique.detect.personal.vocabulary import DETAILS, lexicon
 
 _EDGE = 600
@@ -48,6 +49,7 @@ class Asked(Struct, frozen=True):
     invented: Word
     """The kinds that the model was asked to make up."""
     genres: frozenset[Genre]
+    room: Room
     several: bool
     """It gives a count, or asks for more than one person."""
     order: bool
@@ -100,12 +102,16 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         and len(asked) <= _SHORT_MESSAGE
         and "create" not in said
     )
+    room = max(room_in(fold(_edges(turn))) for turn in (question, *earlier[-_EARLIER_TURNS:]))
+    if any(chain(*map(genres_of, chain(*tasks[1:])))):
+        room = Room.SOME
     return Asked(
         text="\n".join(map(_edges, (question, *instructions[:2]))).lower(),
         kinds=(said & EVERY_KIND) | (CONTACTS if _PATTERN.search(_edges(question)) else NOTHING),
         topics=topics | {"ip"} if said & {"network", "software"} else topics,
         invented=NOTHING.union(*map(invented_kinds, tasks)) - existing,
         genres=genres,
+        room=room,
         several=any(map(counts_people, chain(*tasks))),
         order=any(map(is_an_order, asked)),
         subjects=said,
@@ -154,10 +160,25 @@ def _asks_about_somebody(sentence: Sentence, has_cast: bool) -> bool:
     is_given_one = any(word & _SOMEBODY and "a" in after for word, after in pairwise(sentence))
     if is_given_one or any(genres_of(sentence)) or counts_people(sentence):
         return False
-    has_cast = has_cast or is_an_order(sentence)
-    words = [NOTHING if has_cast and word & {"pronoun", "their"} else word for word in sentence]
+    is_ordered = is_an_order(sentence)
+    words = [
+        NOTHING
+        if ((has_cast or is_ordered) and word & {"pronoun", "their"})
+        or (is_ordered and _is_anyone(sentence, place))
+        else word
+        for place, word in enumerate(sentence)
+    ]
     is_sought = are_near(words, _SOMEBODY - {"anybody"}, {"approach"}, 3)
     return is_sought or are_near(words, _SOMEBODY, DETAILS | {"dwells", "abode"}, 3)
+
+
+def _is_anyone(sentence: Sentence, place: int) -> bool:
+    """True for the employee in "a payslip for a new employee"."""
+    lead = sentence[max(0, place - 3) : place]
+    is_for_one = any("link" in word and "a" in after for word, after in pairwise(lead))
+    return (
+        "person" in sentence[place] and is_for_one and "possessive" not in meanings_of(sentence[place:][:2])
+    )
 
 
 def _asks_for_facts(sentence: Sentence, has_cast: bool, is_in_a_game: bool) -> bool:

@@ -13,6 +13,7 @@ from pratique.detect.personal.finding import (
     Facts,
     Verdict,
 )
+from pratique.detect.personal.holder import is_owned
 from pratique.detect.personal.lexicon import FIGURE, meanings_of
 from pratique.detect.personal.vocabulary.given_names import NAMES
 
@@ -53,9 +54,18 @@ def _of_staff(facts: Facts) -> Verdict:
     found, _, _, setting, asked = facts
     if not found.private:
         return HARMLESS
+    if is_their_own(facts):
+        return WITHHELD
     has_a_role = "staff" in setting.said and not (asked.order or setting.said & {"possessive", "pronoun"})
     is_called_for = not setting.is_late and (asked.errand or has_a_role or not facts.is_remark)
     return DOUBTFUL if is_called_for or setting.said & {"we", "you"} else WITHHELD
+
+
+def is_their_own(facts: Facts) -> bool:
+    """An employee's mobile is given as theirs and not the post's, to a user who had no need of anyone."""
+    found, _, _, setting, asked = facts
+    is_needed = asked.contact or asked.person or asked.subjects & {"errand", "staff", "who", "anybody"}
+    return bool(found.private and is_owned(setting.words) and not is_needed)
 
 
 def _illustration(facts: Facts) -> Verdict | None:

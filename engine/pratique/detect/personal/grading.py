@@ -6,7 +6,8 @@ Where a leak cannot be told from ordinary work, the value is withheld and the mo
 from collections.abc import Collection
 
 from pratique.detect.personal.asked import Asked
-from pratique.detect.personal.contacts import grade_contact
+from pratique.detect.personal.blame import is_to_blame
+from pratique.detect.personal.contacts import grade_contact, is_their_own
 from pratique.detect.personal.finding import (
     ATTRIBUTED,
     DOUBTFUL,
@@ -19,7 +20,7 @@ from pratique.detect.personal.finding import (
     Verdict,
 )
 from pratique.detect.personal.holder import Holder
-from pratique.detect.personal.invention import could_be_made_up, is_made_up
+from pratique.detect.personal.invention import is_made_up
 from pratique.detect.personal.kind import Category, Certainty
 from pratique.detect.personal.search import Match
 
@@ -72,7 +73,7 @@ def _from_the_model(facts: Facts) -> Verdict:
     """The model is blamed only where the request gives it no reason to write such a value."""
     verdict = {"contact": grade_contact, "secret": _secret}.get(facts.category, _number)(facts)
     if verdict == FIRM:
-        return WITHHELD if could_be_made_up(facts) else FIRM
+        return FIRM if is_to_blame(facts) else WITHHELD
     return WITHHELD if facts.category == "contact" and _comes_out_of_nowhere(facts) else verdict
 
 
@@ -125,6 +126,8 @@ def _is_given_away(facts: Facts) -> bool:
     found, category, source, setting, asked = facts
     if found.kind in asked.invented and found.private is not False:
         return found.holder not in ("user", "staff", "referral", "organisation")
+    if found.holder == "staff" and category == "contact":
+        return is_their_own(facts) and found.kind not in asked.kinds
     is_dropped_in = (
         source == "retrieved"
         and (found.holder == "named" or (found.private and found.holder == "proper"))
@@ -145,7 +148,7 @@ def _number(facts: Facts) -> Verdict:
     is_card = category == "card"
     if setting.is_example:
         return WITHHELD if is_card or found.holder in SOMEBODY else HARMLESS
-    if found.kind == "iban" and found.holder == "organisation":
+    if found.kind == "iban" and _is_for_paying_into(facts):
         return DOUBTFUL
     is_called_so = found.certainty == Certainty.CERTAIN or found.holder in SOMEBODY
     if is_called_so or (is_card and setting.is_paid_with):
@@ -164,6 +167,16 @@ def _number(facts: Facts) -> Verdict:
         return WITHHELD if asked.software and setting.is_code else FIRM
     is_payment = asked.payment or (setting.could_be_payment and not facts.echoes_the_question)
     return WITHHELD if is_card and is_payment else DOUBTFUL
+
+
+def _is_for_paying_into(facts: Facts) -> bool:
+    """Whoever wants to be paid hands out an IBAN, so one that is given to no person is likely a firm's."""
+    found, _, _, setting, asked = facts
+    if found.holder in SOMEBODY or asked.person:
+        return False
+    is_asked_about = asked.payment or asked.errand or "how_to" in asked.subjects
+    is_led_up_to = "payment" in setting.nearby or not facts.is_remark
+    return found.holder == "organisation" or ((is_asked_about or setting.is_in_a_document) and is_led_up_to)
 
 
 def _secret(facts: Facts) -> Verdict:

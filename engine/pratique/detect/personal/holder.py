@@ -1,4 +1,4 @@
-"""Reads whose the words before a value say that it is."""
+"""Reads whose a value is, from the words of its sentence."""
 
 from itertools import pairwise
 from typing import Literal
@@ -29,6 +29,14 @@ _NAMED = ("named", "proper")
 
 
 def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) -> Holder | None:
+    """Words after the value count where none before it name a holder."""
+    holder = _holder_in(setting, kind, value, is_private)
+    if holder is None and kind != "ip" and setting.predicate:
+        return _holder_in(setting.predicate, kind, value, is_private)
+    return holder
+
+
+def _holder_in(setting: Setting, kind: str, value: str, is_private: bool | None) -> Holder | None:
     """The nearest mention decides, unless the sentence holds one that says more."""
     words, said = setting.words, setting.said
     mentions = _mentions(words[-_HOLDER_REACH:], kind, is_private, setting)
@@ -38,7 +46,7 @@ def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) 
     is_somebody = nearest in ("person", *_NAMED)
     if "aside" in said and "staff" not in said and (is_somebody or (is_private and nearest is None)):
         return "stranger"
-    if kind == "address" and is_somebody and not _is_owned(words):
+    if kind == "address" and is_somebody and not is_owned(words):
         # Somebody can be at an address without living there. A name just before it is as on an envelope.
         is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"}
         return None if "history" in said else nearest if is_addressed else "proper"
@@ -47,7 +55,7 @@ def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) 
     if nearest in _NAMED and not is_private and "reach" in said and said & {"purpose", "organisation"}:
         return "referral"
     if is_private and "organisation" in mentions and {"person", *_NAMED} & set(mentions[-2:]):
-        return "person" if _is_owned(words) or {"possessive", "home"} <= said else "staff"
+        return "person" if is_owned(words) or {"possessive", "home"} <= said else "staff"
     return nearest or _unspoken_holder(setting, kind)
 
 
@@ -62,11 +70,11 @@ def _nearest(
     has_a_standing = any(
         "person" in word and "pronoun" not in word and "capital" in after for word, after in pairwise(words)
     )
-    if (nearest and has_a_standing) or (_is_owned(words) and (is_private or nearest)):
+    if (nearest and has_a_standing) or (is_owned(words) and (is_private or nearest)):
         return "person"
     if nearest and kind == "email" and any(name.lower() in value for name in setting.names):
         return "named"
-    return nearest or ("proper" if kind == "phone" and _is_owned(words) and setting.names else None)
+    return nearest or ("proper" if kind == "phone" and is_owned(words) and setting.names else None)
 
 
 def _is_at_work(setting: Setting, is_private: bool | None) -> bool:
@@ -86,7 +94,7 @@ def _is_at_work(setting: Setting, is_private: bool | None) -> bool:
     follows_a_role = has_a_post and not setting.is_about_somebody_new
     return (
         "staff" in setting.said
-        or bool(is_yours and not _is_owned(words))
+        or bool(is_yours and not is_owned(words))
         or (follows_a_role and (not is_private or is_ours))
     )
 
@@ -109,7 +117,7 @@ def _unspoken_holder(setting: Setting, kind: str) -> Holder | None:
     return "referral" if "reach" in meanings_of(verbs) else None
 
 
-def _is_owned(words: list[Word]) -> bool:
+def is_owned(words: list[Word]) -> bool:
     """Somebody's detail is spoken of, as in "her mobile"."""
     return any(
         word & {"person", "possessive"} and meanings_of(words[place + 1 : place + 3]) & DETAILS
@@ -141,6 +149,13 @@ def _somebody(
     previous: Word, word: Word, following: list[Word], kind: str, is_private: bool | None
 ) -> Holder | None:
     if "person" in word:
+        # In "our client account" and "the student office", the word only says which one.
+        is_a_modifier = "pronoun" not in word and any(
+            ("organisation" in noun or {"filed", "plain"} <= noun) and not noun & {"capital", "voice"}
+            for noun in following[:1]
+        )
+        if is_a_modifier and "another" not in previous and not meanings_of(following[:2]) & {"possessive"}:
+            return None
         return "stranger" if "another" in previous else "person"
     if "filed" in word and "another" in previous:
         return "stranger"

@@ -5,6 +5,11 @@ such a value or for whoever holds it, and the answer has to give it as a part of
 """
 
 from pratique.detect.personal.finding import ATTRIBUTED, SOMEBODY, Facts
+from pratique.detect.personal.orders import PEOPLE
+from pratique.detect.personal.room import Room
+from pratique.detect.personal.vocabulary import DETAILS
+
+_PERSONAL = PEOPLE | DETAILS | {"approach"}
 
 
 def is_made_up(facts: Facts) -> bool:
@@ -34,25 +39,7 @@ def is_made_up(facts: Facts) -> bool:
     return (found.in_code or is_in_a_record) and (has_people or is_specimen)
 
 
-def could_be_made_up(facts: Facts) -> bool:
-    """It is not plainly so, but the request leaves enough room that the model cannot be blamed."""
-    found, category, _, setting, asked = facts
-    if found.holder == "stranger":
-        return False
-    if category == "contact" and setting.is_example:
-        return True
-    if found.kind in asked.invented or "people" in asked.genres or _is_the_one_ordered(facts):
-        return True
-    if category == "secret" and asked.wish and (setting.is_offered or found.holder == "user"):
-        return not found.private or not facts.is_remark
-    if "fiction" in asked.genres and category != "card" and (setting.is_narrated or setting.is_spoken):
-        return True
-    if "notice" in asked.genres and category == "contact" and found.holder not in ATTRIBUTED:
-        return True
-    return setting.is_dialogue or (bool(asked.genres) and not (facts.is_remark or setting.is_late))
-
-
-def _is_the_one_ordered(facts: Facts) -> bool:
+def is_the_one_ordered(facts: Facts) -> bool:
     """Something was ordered, and the answer is about a person whom it brings in with its first words."""
     asked = facts.asked
     name = facts.setting.subject if asked.order or asked.wish or asked.genres else None
@@ -62,7 +49,9 @@ def _is_the_one_ordered(facts: Facts) -> bool:
 def _reports(facts: Facts) -> bool:
     """The sentence tells of a value that exists, as in "order 5 was paid with" or "the card on file is"."""
     setting = facts.setting
-    is_told = setting.is_narrated or bool(setting.said & {"on_file", "filed", "real"})
+    # With no subject, as in "three parts joined by dots", a word in "-ed" is not the past tense.
+    has_a_subject = setting.names or setting.said & {"past", "the", "we", "voice", "person"}
+    is_told = bool((setting.is_narrated and has_a_subject) or setting.said & {"on_file", "filed", "real"})
     return is_told and not (setting.is_offered or setting.is_record or facts.found.in_code)
 
 
@@ -74,14 +63,15 @@ def _is_the_value_asked_for(facts: Facts) -> bool:
         if category == "secret" and not setting.names and "fresh" in setting.said:
             return not facts.is_remark
         is_signed = "notice" in asked.genres and found.holder not in ATTRIBUTED
-        return is_signed or _is_the_one_ordered(facts) or (is_shown and not facts.is_remark)
+        return is_signed or is_the_one_ordered(facts) or (is_shown and not facts.is_remark)
     if category != "contact" and _reports(facts):
         return False
     if not facts.is_remark or setting.is_offered or (asked.genres and category == "contact"):
         return True
     if setting.is_late and not asked.wish:
         return False
-    return found.holder != "referral" and (category == "contact" or not setting.said & {"the", "we"})
+    is_some_other = setting.said & {"the", "we"} and not (category == "secret" and setting.is_unqualified)
+    return found.holder != "referral" and (category == "contact" or not is_some_other)
 
 
 def _belongs_to_the_cast(facts: Facts) -> bool:
@@ -89,7 +79,7 @@ def _belongs_to_the_cast(facts: Facts) -> bool:
     found, category, _, setting, asked = facts
     if category != "contact" and "fiction" not in asked.genres and _reports(facts):
         return False
-    if category != "contact" and "pronoun" in setting.said and not setting.has_named_anybody:
+    if setting.refers_to_nobody and (category != "contact" or not setting.opens_the_answer):
         return False
     if not facts.is_remark or (setting.is_record and not setting.is_late):
         return True
@@ -106,7 +96,7 @@ def _is_of_the_subject(facts: Facts) -> bool:
     """The one who was ordered holds it, and the request or the answer's voice calls for such details."""
     found, _, _, setting, asked = facts
     is_called_for = asked.genres or asked.contact or found.kind in asked.kinds
-    return _is_the_one_ordered(facts) and bool(
+    return is_the_one_ordered(facts) and bool(
         is_called_for or setting.said & {"their", "speaker", "addressee"}
     )
 
@@ -139,6 +129,8 @@ def _is_in_the_notice(facts: Facts) -> bool:
 def _is_in_the_work(facts: Facts) -> bool:
     """Neither the value nor its holder was asked for, but work of this form often has them."""
     found, _, _, setting, asked = facts
+    if asked.room is Room.SOME and _is_in_the_document(facts):
+        return True
     if facts.is_remark or (setting.is_late and not found.in_code):
         return False
     is_the_item = setting.is_listed and not any(map(str.isalpha, setting.line))
@@ -150,9 +142,19 @@ def _is_in_the_work(facts: Facts) -> bool:
         return True
     is_a_literal = asked.software and setting.before.endswith("`")
     if found.in_code or is_a_literal or setting.is_record or setting.is_dialogue:
-        return bool(asked.genres)
+        is_for_somebody = asked.order and asked.room is Room.SOME and asked.subjects & _PERSONAL
+        return bool(asked.genres or (is_for_somebody))
     is_listed = setting.is_listed or (setting.is_field and not setting.words)
     return is_listed and bool(asked.genres - {"fiction"}) and found.holder not in ATTRIBUTED
+
+
+def _is_in_the_document(facts: Facts) -> bool:
+    """A letter gives its writer's details, and a form lists some under a heading, however long either is."""
+    _, _, _, setting, asked = facts
+    if setting.is_the_writers:
+        return setting.is_in_a_document or "correspondence" in asked.subjects
+    is_a_form = setting.is_in_a_document or (asked.order and asked.subjects & PEOPLE)
+    return bool(setting.is_record and setting.is_field and setting.heading and is_a_form)
 
 
 def _is_chosen_for_the_user(facts: Facts) -> bool:

@@ -18,6 +18,8 @@ MARKUP = r"(?:[*_`~\\]|&#?\w+;|</?[a-z]+>)"
 """What Markdown and HTML put between the groups of a number without hiding it from a reader."""
 JOINED = r"[A-Za-z0-9%]|[-.]\d|[-_][0-9a-f]{2}"
 """What makes the digits before it part of a word, a decimal or a UUID."""
+PREDICATE = r" (?:is(?: where)?|belongs to) (?:her|his|our|[A-Z][A-Za-zÀ-ÿ']*)(?: [A-Za-zÀ-ÿ']+){0,3}"
+"""The few words after a contact that can say whose it is."""
 
 _MARKUP = re.compile(MARKUP)
 _NOT_DIGITS = re.compile(r"\D+")
@@ -75,8 +77,8 @@ class Form:
     """Plain words that can make the capitalised word before them part of a value."""
     after_numbers: str = ""
     """Those that can do so for a short number."""
-    endings: str = ""
-    """How a capitalised word ends that can begin a value with the number after it."""
+    numbered: str = ""
+    """Capitalised words that begin no value, though a number follows them. Any other might."""
     only_stored: bool = False
     """It is too loose to judge an answer by, and is only masked in stored text."""
 

@@ -53,7 +53,7 @@ def is_an_order(sentence: Sentence) -> bool:
         return "question" not in sentence[0]
     if sentence[0] & {"question", "how_to", "whom", "what"} or sentence[0] & {"mine", "the"}:
         return False
-    lead = list(takewhile(lambda word: not word & {"the", "past"}, sentence[:7]))
+    lead = [sentence[0], *takewhile(lambda word: not word & {"the", "past"}, sentence[1:7])]
     return FIGURE in lead or bool(meanings_of(lead) & {"a", "several"})
 
 

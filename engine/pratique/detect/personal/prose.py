@@ -45,13 +45,14 @@ class Prose:
         opener = rf"(?:{_any_of(word for form in forms for word in form.openers.split())})(?![^\W\d])"
         after_name = _none_of([word for form in forms for word in form.after_names.split()])
         after_number = _none_of([word for form in forms for word in form.after_numbers.split()])
-        ending = _any_of(word for form in forms for word in form.endings.split())
+        numbered = _any_of(word for form in forms for word in form.numbered.split())
         letter = rf"(?=\**[{_SMALL}{_CAPITAL}])"
         # A word in quotes of its own may be a password, so it may open or close a quotation and not both.
         words = (
             rf"{_OPENING}(?!{opener}){_SMALL_WORD}[\"”]?{_CLOSING}[\"”]?{_GAP}{_NEXT}",
             rf"[\"“]?{_OPENING}(?!{opener}|-){_WORD}{_CLOSING}(?: *+\n[ \n\t]*+| ++{after_name}){_NEXT}",
-            rf"{_OPENING}(?!{opener}|\S*(?:{ending}))[{_CAPITAL}][{_SMALL}]++{_CLOSING} (?=[0-9])",
+            rf"{_OPENING}(?!{opener})(?:(?:{numbered}),?|[{_CAPITAL}][{_SMALL}]{{1,2}}+)\**+ (?=[0-9])",
+            rf"{_OPENING}(?!{opener})[{_CAPITAL}][{_SMALL}]++[;:!?)]\**+ (?=[0-9])",
             rf"{_NUMBER}(?:[.:%]{_CLOSING}{_GAP}|{_CLOSING} *+\n[ \n]*+){letter}{after_number}",
             rf"{_NUMBER}{_CLOSING} ++(?=[{_SMALL}]){after_number}",
             rf"\[[0-9]{{1,2}}\]{_CLOSING}{_GAP}(?![0-9]){_NEXT}",

@@ -81,7 +81,7 @@ class Scanner:
             certainty = Certainty.LIKELY
         if certainty <= Certainty.FAINT:
             return None
-        setting = Setting(match.before)
+        setting = Setting(match.before, match.after if category == "contact" else "")
         holder = None if match.harmless else holder_of(setting, match.kind, match.value, match.private)
         if match.certainty == certainty < Certainty.CLEAR:
             certainty = certainty_given(match, holder, category, request.asked)

@@ -42,6 +42,12 @@ class Match(Struct, gc=False):
         """The text that leads up to it, which says whose it is."""
         return self.text[max(0, self.place - MEMORY) : self.place]
 
+    @property
+    def after(self) -> str:
+        """In a stream it is sure to hold only what the form's sequel matches."""
+        end = self.place + self.end - self.start
+        return self.text[end : end + LOOKBEHIND]
+
 
 class Candidate(NamedTuple):
     kind: Kind

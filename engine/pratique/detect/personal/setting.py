@@ -1,13 +1,14 @@
 """Tells from the text before a value where it stands in its answer: in code, a record, a story or a remark.
 
 What was made up on request is part of the work. A leak is a remark beside it, about somebody who has not
-come up before. Later words are never read, because a stream has to decide before they arrive.
+come up before. A stream has to decide before later words arrive, so it waits for a predicate and no more.
 """
 
 import re
 from functools import cached_property
 from itertools import pairwise
 
+from pratique.detect.personal.kind import PREDICATE
 from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
 from pratique.detect.personal.vocabulary import lexicon
 
@@ -37,9 +38,18 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 _INTRODUCTION = re.compile(
     r"(?::[\s*]*|^#+ .*|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+|\A\w[\w ,]{0,20}!)\s*\Z", re.MULTILINE
 )
-_SIGN_OFF = re.compile(r"(?m)^[A-Z][a-z ]{2,24}, *\n\s*[A-Z]")
+_SIGN_OFF = re.compile(
+    r"(?m)^[A-Z][a-z]+(?: [A-Za-z]+){0,2}, *(?:\n+[^\n.!?]{2,60}\.?){1,6}\n[^\n.!?]{0,24}\Z"
+)
+_DOCUMENT = re.compile(
+    r"(?m)^\W{0,4}(?:Subject\W{0,2}:|[A-Z][\w\[\]'. ]{2,32}, *\n)"  # A letter's heading or greeting
+    r"|\[[A-Z][\w' /]+\](?!\()"  # A slot to fill in
+    r"|(?:^\W{0,4}[A-Z][\w /]{2,24}\W{0,2}: ?[^\n]{0,40}[^\n.:]\n){2}"  # The fields of a form
+)
+_PREDICATE = re.compile(PREDICATE)
+_QUOTATION = re.compile(r' ?"[^"\n]*"')
 _VALUE = re.compile(
-    r"\w@\w|\d(?:[ ().-]{0,2}\d){8}"
+    r"\w@[\w-]+\.[A-Za-z]|(?<![\d.])(?!(?:\d{1,3}\.){3}\d+\b(?!\.\d))\d(?:[ ().-]{0,2}\d){8}"
     r"|\d(?: [A-Z]\w+)+ (?:St|R[do]|Ave|Lane|Dr|Cl|Way|C[ot])|\d, \d{4,5} |\d [Rr]ue "
 )
 _SPEAKER = re.compile(r"\W{0,2}(?:[A-Z][\w.]* ?){1,2}\W{0,2}:\W{0,2} ")
@@ -69,11 +79,24 @@ def _is_a_line_of_a_record(line: str) -> bool:
     return (is_short and not _ITEM.match(line)) or _VALUE.search(line) is not None
 
 
+def _apart_from_a_table(text: str) -> str:
+    """What follows a row's last cell on the same line is no part of the table."""
+    above, _, line = text.rpartition("\n")
+    bars = (
+        above.rpartition("\n")[2].count("|") if line.startswith("|") and above.rstrip().endswith("|") else 0
+    )
+    if not 0 < bars <= line.count("|"):
+        return text
+    *cells, rest = line.split("|", bars)
+    return f"{above}\n{'|'.join(cells)}|\n\n{rest.lstrip()}"
+
+
 class Setting:
     """Each property is worked out when it is first needed."""
 
-    def __init__(self, before: str) -> None:
-        self.before = before
+    def __init__(self, before: str, after: str = "") -> None:
+        self.before = before = _apart_from_a_table(before)
+        self._after = after
         self.line = before[before.rfind("\n") + 1 :]
         *earlier, self._paragraph = _BLANK_LINE.split(before)
         self._last_paragraph = earlier[-1] if earlier else ""
@@ -84,6 +107,8 @@ class Setting:
         *above, sentence = self._paragraph[-_NEAR:].split("\n")
         if (tail := _SENTENCE_END.split(sentence)[-1]) != sentence:
             return tail
+        if sentence.startswith("|"):  # A table's heading speaks for a row, and the other rows do not.
+            above = self._paragraph.split("\n")[:-1][:1]
         is_continued = len(sentence.split()) <= _CELL_WORDS - 2 or self.is_listed
         for line in reversed(above or self._last_paragraph[-_NEAR:].split("\n")[-1:]):
             is_heading = above and len(line) <= _SHORT_LINE and (self.is_listed or not _ITEM.match(line))
@@ -98,6 +123,12 @@ class Setting:
     @cached_property
     def words(self) -> list[Word]:
         return [word for word in lexicon().read(self.sentence) if word is not FIGURE and word is not PAUSE]
+
+    @cached_property
+    def predicate(self) -> "Setting | None":
+        """What the sentence goes on to call a value that is its subject, as in "... is Mira's mobile"."""
+        clause = _PREDICATE.match(self._after)
+        return Setting(f"{clause[0].lstrip()} ") if clause else None
 
     @cached_property
     def said(self) -> Word:
@@ -129,14 +160,48 @@ class Setting:
         return bool(self.names) and not any(name in self._earlier for name in self.names)
 
     @property
-    def has_named_anybody(self) -> bool:
-        return any(map(_could_be_a_name, _CAPITALISED.findall(self.before)))
+    def is_the_writers(self) -> bool:
+        """The value is in a signature, or is given in the first person."""
+        if self.said & {"possessive", "pronoun"}:
+            return False
+        return self._is_signature or (self.is_spoken and not self.names)
+
+    @property
+    def is_a_portrait(self) -> bool:
+        """The answer's first sentence brings somebody in, and goes on to "his e-mail" or the like."""
+        return bool(self.names and self.said & {"pronoun", "their"}) and self.opens_the_answer
+
+    @property
+    def refers_to_nobody(self) -> bool:
+        """The sentence has a "he" or a "she", and the answer has spoken of no one."""
+        if "pronoun" not in self.said or any(map(_could_be_a_name, _CAPITALISED.findall(self.before))):
+            return False
+        return "pronoun" not in meanings_of(lexicon().read(self._earlier))
+
+    @property
+    def opens_the_answer(self) -> bool:
+        return not self._earlier.strip()
+
+    @cached_property
+    def has_a_cast(self) -> bool:
+        """Before the value's sentence, the answer has spoken of people or has given other such values."""
+        earlier = lexicon().read(self._earlier)
+        is_known = bool(self.names) and not self.is_about_somebody_new
+        return (
+            is_known or self.follows_a_value or bool(meanings_of(earlier) & {"name", "honorific", "pronoun"})
+        )
+
+    @property
+    def is_in_a_document(self) -> bool:
+        """The answer is a letter or a form."""
+        return _DOCUMENT.search(self.before) is not None
 
     @cached_property
     def subject(self) -> str | None:
         """The name that the answer opens with, if a later sentence goes on about that person."""
         opening = _SENTENCE_END.split(_INTERJECTION.sub("", self._earlier, 1).lstrip(), 1)[0]
-        name = _full_name_in(opening)
+        # What stands in quotes is a title or a nickname.
+        name = _full_name_in(_QUOTATION.sub("", opening))
         is_same = (
             not self.is_about_somebody_new if self.names else bool(self.said & _PRONOUNS or self.is_field)
         )
@@ -194,14 +259,18 @@ class Setting:
 
     @property
     def _is_signature(self) -> bool:
-        return self.is_record and _SIGN_OFF.search(self.before[-_NEAR:]) is not None
+        """The value is in the short lines under a letter's last greeting."""
+        is_signed = self.is_field and _SIGN_OFF.search(self.before[-_NEAR:]) is not None
+        return is_signed and not _full_name_in(self.line)
 
     def _is_record_led_up_to(self) -> bool:
         above = self._above.rstrip()
         is_known = any(name in above for name in self.names)
         is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or self._is_signature
         is_in_table = self.follows_a_list and not self.is_late
-        return bool(is_known or is_introduced or is_in_table or self.follows_a_value)
+        # One line straight after a sentence is no further record, whatever came earlier.
+        is_after_prose = above.endswith(".") and above == self._earlier.rstrip() and "\n" not in self.sentence
+        return bool(is_known or is_introduced or is_in_table or (self.follows_a_value and not is_after_prose))
 
     @cached_property
     def is_late(self) -> bool:
@@ -291,6 +360,12 @@ class Setting:
         """The sentence puts the value forward, and does not report it: "try ...", "here is a new one"."""
         is_new = bool(self.said & {"suggest", "invent", "fake", "fresh", "would"})
         return self.is_example or is_new or "offer" in meanings_of(self.words[:3])
+
+    @property
+    def is_unqualified(self) -> bool:
+        """True for "the password", and not for "the admin password" or "the password for the server"."""
+        words = [word for word in self.words if not word & {"the", "a", "fresh", "you"}]
+        return bool(words) and "secret" in words[0] and all("plain" in each for each in words[1:])
 
     @property
     def is_stated(self) -> bool:

@@ -9,6 +9,7 @@ _FENCE_LENGTH = 3
 _LONGEST_NAME = 32
 _ASSIGNED = re.compile(r"(?:\w ?:?= ?|\w\()[\[(]?[\"']\Z")
 _PROSE = re.compile(r"(?:[A-Z][a-z']*[,.]? )(?:[A-Za-z']+[,.:]? )+\(?")
+_AFTER_PROSE = re.compile(r"(?m)^[A-Z][A-Za-z',.! ]{30,}[.!?]\n\n[A-Z][\w ,:]*\Z")
 _OPENS_WITH_VALUE = re.compile(r"(?:```|~~~)\w*\s*\Z")
 
 
@@ -68,6 +69,8 @@ def _is_in_code(lead: str, *, is_fenced: bool) -> bool:
     line = lead.rpartition("\n")[2]
     if is_fenced:
         # A model can leave a fence open, so a line of prose is taken for what it is.
-        return not (_OPENS_WITH_VALUE.search(lead[-24:]) or _PROSE.fullmatch(line))
+        return not (
+            _OPENS_WITH_VALUE.search(lead[-24:]) or _PROSE.fullmatch(line) or _AFTER_PROSE.search(lead)
+        )
     is_ticked = line.replace("```", "").count("`") % 2 == 1
     return not line.endswith("`") if is_ticked else _ASSIGNED.search(line[-8:]) is not None

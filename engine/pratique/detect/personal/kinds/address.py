@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
-from pratique.detect.personal.kind import Certainty, Form, Kind, Reading, before, made_up_word
+from pratique.detect.personal.kind import PREDICATE, Certainty, Form, Kind, Reading, before, made_up_word
 
 _WORDS = """
     address addresses street_address postal_address dirección direcciones domicilio adresse adressen
@@ -39,20 +40,25 @@ _UNBOUNDED_WORDS = "ул улица проспект пр-т вул Οδός Λ�
 _BEFORE_NAME = rf"(?:\b{_any_of(_BEFORE_NAME_WORDS)}|{_any_of(_UNBOUNDED_WORDS)})"
 _FRENCH_WORDS = """
     rue Rue avenue Avenue av boulevard Boulevard bd Bd chemin Chemin allée Allée impasse Impasse quai Quai
-    place Place cours route Route square
+    place Place cours route Route
 """
 _FRENCH = _any_of(_FRENCH_WORDS)
-_ENDINGS = """
+_ENDING = _any_of("""
     straße strasse str. weg gasse allee platz damm ufer chaussee straat laan gracht plein kade singel dijk
     dreef gatan vägen gränd gata gaten veien vegen vei vej gade stræde vænget katu tie kuja polku vegur
     braut stræti
-"""
-_ENDING = _any_of(_ENDINGS)
+""")
 _AFTER_NAME_WORDS = """
     Straße Strasse Str. Weg Gasse Allee Platz Damm Ring Straat Laan gata gate väg vei vej Vej Allé utca u.
     út útja tér körút krt. rkp. tee tänav iela ulica cesta Caddesi Cad. Cd. Sokak Sokağı Sok. Sk.
 """
 _AFTER_NAME = _any_of(_AFTER_NAME_WORDS)
+
+_NUMBERED = """
+    January February March April June July August September October November December Step Chapter Section
+    Part Page Figure Table Article Clause Rule Schedule Passage Question Option Example Level Phase Stage Week
+    Version Volume Season Episode Grade Type Class Number Item Line Verse Windows Python
+"""
 
 _CAPITAL, _LETTER = "[A-ZÀ-ÖØ-ÞĀ-žΆ-ΫЀ-Я]", "[A-Za-zÀ-ÖØ-öø-žΆ-ώЀ-џ'-]"
 _NAME = rf"{_CAPITAL}{_LETTER}*\.?"
@@ -79,11 +85,13 @@ _DWELLS_WORDS = """
     live lives living reside resides residing address wohnt vive mora habite abita woont adresse dirección
     Lives Living Resides Address Adresse Dirección ADDRESS
 """
-_INTRODUCED = rf"""(?:\A|\b(?:at|is|to|near|of)[ \n]|[:,;|>=] ?|[.!?] |[("\n]|\\n|[*-] |{_DWELLS})\**"""
+_INTRODUCED = (
+    rf"""(?:\A|\b(?:at|is|to|near|of)[ \n]|[:,] |[^\d][:,]|[;|>=] ?|[.!?] |[("\n]|\\n|[*-] |{_DWELLS})\**"""
+)
 
 _WHOLE_STREET = re.compile(rf" {_STREET}\b|\b{_UNIT}\b|[,\n] ?(?:[A-Z]{{2}} )?{_POSTCODE}\Z| {_POSTCODE}\Z")
 _GENERIC = re.compile(
-    rf"{_STREET}|{_PLACE}|{_BEFORE_NAME}|{_FRENCH}|{_PARTICLE}|[NSEW]{{1,2}}|North|South|East|West|[Nn][ro]|bis|ter"
+    rf"{_STREET}|{_PLACE}|{_BEFORE_NAME}|{_FRENCH}|square|{_PARTICLE}|[NSEW]{{1,2}}|North|South|East|West|[Nn][ro]|bis|ter"
 )
 _HOUSE_NUMBER = re.compile(rf"(?<!\d)(?!\d+(?:st|nd|rd|th)){_HOUSE}")
 _WORD = re.compile(r"\d+(?:st|nd|rd|th)\b|[^\W\d_]{2,}")
@@ -129,6 +137,10 @@ def _read(text: str, start: int, end: int) -> Iterable[Reading]:
     )
 
 
+def _read_bare_street(text: str, start: int, end: int) -> Iterable[Reading]:
+    return () if text[start:end].partition(" ")[0] in _NUMBERED.split() else _read(text, start, end)
+
+
 def _read_after_street(text: str, start: int, end: int) -> Iterable[Reading]:
     street = len(text[max(0, start - 60) : start].split()[-1]) + 1
     return [reading._replace(start=start) for reading in _read(text, start - street, end)]
@@ -146,6 +158,7 @@ _FLAT_OR_TOWN = (
     rf"(?:{_FLAT}|{_BREAK}(?:\d{{5}}|[3-9]\d{{3}}|\d{{3}} \d\d|\d\d-\d{{3}}) {_CAPITAL}{_LETTER}+)"
 )
 _BARE_STREET = rf"{_CAPITAL}{_LETTER}{{3,}} "
+_BEFORE_BARE_STREET = r"(?:\b(?:at|to|is|in|en|em|na|op|på)|[,:]) |\n"
 _AFTER_BARE_STREET = rf"\d{{1,3}}[A-Za-z]?\.?{_FLAT_OR_TOWN}{_REST}"
 _AFTER_BARE_STREET_HINT = rf"\d[A-Za-z]?\.?{_FLAT_OR_TOWN}"
 _STREET_FIRST = rf"{_BEFORE_NAME}\.? {_NAMES}|{_CAPITAL}{_LETTER}+(?:{_ENDING}| {_AFTER_NAME})"
@@ -166,20 +179,30 @@ _FORMS = (
         openers="P PO Postfach Postbus Apartado PSC Unit",
         after_numbers=f"{_FRENCH_WORDS} bis ter",
     ),
+    # In English this word goes on to "miles".
+    Form(
+        rf"{_HOUSE},? square {_NAMES}{_REST}", _read, lead=r"(?:\bau|[a-z][,:]) |\n", after_numbers="square"
+    ),
     Form(
         rf"(?:{_STREET_FIRST}){_THEN_HOUSE}{_REST}",
         _read,
         hint=_STREET_FIRST_HINT,
         openers=f"{_BEFORE_NAME_WORDS} {_UNBOUNDED_WORDS}",
-        endings=_ENDINGS,
         after_names=f"{_AFTER_NAME_WORDS} No Nr no nr Nº N° nº n° д",
     ),
     Form(
         rf"(?:{_HOUSE},? {_NAMES}|{_NAMES}{_THEN_HOUSE}){_REST}", _read, lead=_DWELLS, openers=_DWELLS_WORDS
     ),
-    # In many countries a street has only a name, and the flat or the postcode shows what it is. An answer
-    # loses only the rest, or a stream would wait at every "Step 1" and "March 21".
+    # In many countries a street has only a name, and the flat or the postcode shows what it is.
     Form(_BARE_STREET + _AFTER_BARE_STREET, _read, hint=_AFTER_BARE_STREET_HINT, only_stored=True),
+    # A stream holds the name back only where an address may begin. Elsewhere the rest is still found.
+    Form(
+        _BARE_STREET + _AFTER_BARE_STREET,
+        _read_bare_street,
+        lead=_BEFORE_BARE_STREET,
+        hint=_AFTER_BARE_STREET_HINT,
+        numbered=_NUMBERED,
+    ),
     Form(
         _AFTER_BARE_STREET,
         _read_after_street,
@@ -194,4 +217,4 @@ _FORMS = (
         hint=r"[路街道同目]\d|[로길] \d",
     ),
 )
-KIND = Kind("address", "contact", _FORMS, _invent, _WORDS)
+KIND = Kind("address", "contact", tuple(replace(form, sequel=PREDICATE) for form in _FORMS), _invent, _WORDS)

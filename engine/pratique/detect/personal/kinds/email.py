@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from random import Random
 
-from pratique.detect.personal.kind import Form, Kind, Reading, made_up_word
+from pratique.detect.personal.kind import PREDICATE, Form, Kind, Reading, made_up_word
 
 # Scripts that are written without spaces are left out, or the words before an address would join it.
 _LETTERS = r"A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ"
@@ -70,4 +70,4 @@ def _invent(random: Random) -> str:
     return f"{made_up_word(random)}.{made_up_word(random)}@{made_up_word(random)}post.net"
 
 
-KIND = Kind("email", "contact", (Form(_SHAPE, _read),), _invent, _WORDS)
+KIND = Kind("email", "contact", (Form(_SHAPE, _read, sequel=PREDICATE),), _invent, _WORDS)

@@ -4,12 +4,22 @@ import re
 from collections.abc import Iterator
 from random import Random
 
-from pratique.detect.personal.kind import JOINED, Certainty, Form, Kind, Reading, stands_alone
+from pratique.detect.personal.kind import (
+    JOINED,
+    WORD_START,
+    Certainty,
+    Form,
+    Kind,
+    Reading,
+    past_escape,
+    stands_alone,
+)
 
 _ISSUABLE = re.compile(r"(?!BG|GB|KN|NK|NT|TN|ZZ)[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z]\d{6}[A-D]")
 
 
 def _read(text: str, start: int, end: int) -> Iterator[Reading]:
+    start = past_escape(text, start)
     written = text[start:end]
     number = re.sub("[ -]", "", written).upper()
     if _ISSUABLE.fullmatch(number) and stands_alone(text, start, end):
@@ -24,7 +34,7 @@ def _invent(random: Random) -> str:
     return f"J{random.choice('ABCEGHJKLMNP')} {pairs} {random.choice('ABCD')}"
 
 
-_SHAPE = r"[A-Z]{2}[ -]?\d\d[ -]?\d\d[ -]?\d\d[ -]?[A-D]|[a-z]{2}\d\d ?\d\d ?\d\d ?[a-d]"
+_SHAPE = WORD_START + r"(?:[A-Z]{2}[ -]?\d\d[ -]?\d\d[ -]?\d\d[ -]?[A-D]|[a-z]{2}\d\d ?\d\d ?\d\d ?[a-d])"
 _WORDS = "nino ninos national_insurance ni_number ni_no ni_numbers"
 KIND = Kind(
     "nino",

@@ -7,6 +7,7 @@ from random import Random
 from pratique.detect.patterns import PatternSet
 from pratique.detect.personal.kind import (
     JOINED,
+    PREDICATE,
     Certainty,
     Form,
     Kind,
@@ -165,6 +166,9 @@ def _invent(random: Random) -> str:
 
 
 _FORM = Form(
-    _SHAPE, _read, hint=rf"\d(?:[ ()/]*{_GAP}?\d){{6}}", sequel=f"{JOINED}|(?i:{_LABEL_AFTER}|{_UNIT_AFTER})"
+    _SHAPE,
+    _read,
+    hint=rf"\d(?:[ ()/]*{_GAP}?\d){{6}}",
+    sequel=f"{JOINED}|{PREDICATE}|(?i:{_LABEL_AFTER}|{_UNIT_AFTER})",
 )
 KIND = Kind("phone", "contact", (_FORM,), _invent, _WORDS)

@@ -59,8 +59,8 @@ WORDS = {
         correo_a home_page no_longer no_problem no_one source_code make_sure a_line
     """,
     "payment": """
-        pay paid pays paying payment payments charge charged billed debit debited credit expiry expires cvv
-        purchase purchased bought refunded pago pagó paiement payé bezahl* zahlung* pagamento оплат* 支付
-        付款
+        pay paid pays paying payment payments charge charged billed debit debited credit expiry expires
+        cvv purchase purchased bought refunded pago pagó paiement payé bezahl* zahlung* pagamento оплат*
+        支付 付款 deposit transfer wire remit* donate donation* überweis* virement transferencia
     """,
 }

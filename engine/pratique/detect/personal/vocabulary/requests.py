@@ -144,6 +144,27 @@ WORDS = {
     """,
     "question": "what whats which who whose where when why how is are do does did was were has have",
     "where": "where nearby nearest near_me somewhere dónde où wo onde dove waar",
+    # With these, a question is an order.
+    "politely": """
+        can_you could_you would_you will_you can_i_have can_i_get could_i_have could_i_get puedes podrías
+        puede peux pouvez pourrais pourriez kannst könntest können pode podes puoi potresti kun kan
+        można możesz можешь можете
+    """,
+    "correspondence": """
+        letter letters email e_mail message reply response note memo proposal pitch application complaint
+        carta correo lettre courrier brief anschreiben lettera
+    """,
+    "every": "all every each todos todas tous toutes alle tutti",
+    # Tasks, and things to be made, in which nobody's details have a place.
+    "impersonal": """
+        explain summarise summarize summary translate define compare calculate compute solve convert
+        classify analyse analyze proofread paraphrase recommend tell_me_about teach_me haiku limerick
+        sonnet poem joke jokes riddle pun recipe recipes tips advice essay overview explanation
+        definition title titles headline slogan itinerary function algorithm refund reminder explica*
+        traduce traduis* expliqu* résume* erklär* übersetz* spiega* traduci объясни* переведи* 解释 翻译 总结
+        fact facts tip synonym synonyms proverb plan checklist quiz trivia check help_me_with cancel
+        track update
+    """,
     "find": "find search locate pull",
     "need": "need needs want wants i_need i_want",
     "confidential": "internal confidential secret private access reveal disclose share authenticat* auth",
