@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
+from importlib import import_module
 from typing import ParamSpec, TypeVar
 
 from pratique.errors import PratiqueError
@@ -67,6 +68,8 @@ class LedgerRunner:
         gc.set_threshold(max(gc.get_threshold()[0], YOUNG_OBJECTS))
         async with AsyncExitStack() as stack:
             stack.enter_context(self._thread)
+            # A decision's reading needs it, and loading it then would hold up every record behind.
+            asyncio.get_running_loop().run_in_executor(None, import_module, "scipy.special.cython_special")
             if self.peers:
                 await stack.enter_async_context(self.peers.joined())
                 await self._beat()
