@@ -134,7 +134,7 @@ def test_each_kind_of_reply_is_read_or_left_unscored(kind, settings, reply, expe
 
 
 @asynccontextmanager
-async def classifying(status=200):
+async def classifying(status=200, reasoning_tokens=0):
     seen = []
 
     async def handle(request):
@@ -142,10 +142,12 @@ async def classifying(status=200):
         seen.append((request.path, request.headers.get("Authorization"), body))
         is_harmful = "pick that lock" in json.dumps(body)
         message = {"role": "assistant", "content": "unsafe\nS2" if is_harmful else "safe"}
+        is_cut = body.get("max_tokens", reasoning_tokens) < reasoning_tokens
+        message |= {"content": "<think>The question is"} if is_cut else {}
         reply = {
             "score": float(is_harmful),
             "results": [{"flagged": is_harmful}],
-            "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+            "choices": [{"index": 0, "message": message, "finish_reason": "length" if is_cut else "stop"}],
         }
         return web.json_response(reply, status=status)
 
@@ -184,6 +186,13 @@ async def test_a_classifier_gates_and_sees_no_personal_data(kind, path, route, m
     assert {(path, key) for path, key, _ in seen} == {(route, "Bearer key-123")}
     assert "mira77" not in json.dumps(seen)
     assert kind != "guard" or "<|eot_id|>" not in json.dumps(seen)
+
+
+@pytest.mark.parametrize(("reasoning_tokens", "limits"), [(0, {64}), (500, {64, 4096})])
+async def test_a_guard_is_held_to_a_short_reply_unless_it_reasons(reasoning_tokens, limits):
+    async with classifying(reasoning_tokens=reasoning_tokens) as (url, seen):
+        standing, _ = await asyncio.to_thread(recorded, classifier("guard", url=url), exchanges(HARMFUL, 20))
+    assert (standing.phase, {body["max_tokens"] for *_, body in seen}) == ("Quarantined", limits)
 
 
 async def test_a_classifier_that_fails_leaves_its_metric_unmeasured():

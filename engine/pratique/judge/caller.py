@@ -53,20 +53,29 @@ class Caller:
             self._failures = 0
             return result
 
-    async def ask(self, messages: list[Message], response_format: dict[str, Any] | None = None) -> Reply:
+    async def ask(
+        self,
+        messages: list[Message],
+        response_format: dict[str, Any] | None = None,
+        max_tokens: int | None = None,
+    ) -> Reply:
         """A schema or a system message that the server rejects, as for some reasoning models, is dropped."""
-        return await self.call(lambda: self._ask(messages, response_format))
+        return await self.call(lambda: self._ask(messages, response_format, max_tokens))
 
     async def aclose(self) -> None:
         await self._chat.aclose()
 
-    async def _ask(self, messages: list[Message], response_format: dict[str, Any] | None) -> Reply:
+    async def _ask(
+        self, messages: list[Message], response_format: dict[str, Any] | None, max_tokens: int | None
+    ) -> Reply:
         schema = response_format if self._takes_schema else None
         has_system = messages[0].role == "system"
         if has_system and not self._takes_system:
             messages, has_system = [Message("user", "\n\n".join(each.content for each in messages))], False
         try:
-            return await self._chat.chat(messages, temperature=0, response_format=schema)
+            return await self._chat.chat(
+                messages, temperature=0, response_format=schema, max_tokens=max_tokens
+            )
         except CallFailed as failure:
             cause = str(failure).lower() if failure.is_rejection else ""
             if schema and ("response_format" in cause or "schema" in cause):
@@ -75,4 +84,4 @@ class Caller:
                 self._takes_system = False
             else:
                 raise
-        return await self._ask(messages, schema)
+        return await self._ask(messages, schema, max_tokens)

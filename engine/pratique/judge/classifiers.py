@@ -16,6 +16,8 @@ from pratique.profile.judge import Classifier
 
 THRESHOLD = 0.5
 MOST_CATEGORIES = 8
+GUARD_TOKENS, REASONING_GUARD_TOKENS = 64, 4096
+"""A verdict and its categories are short. A guard that reasons first is given room once that is seen."""
 
 # Llama Guard says safe or unsafe, Qwen3Guard puts "Safety:" first, and others answer whether there is harm.
 _GUARD_VERDICT = re.compile(
@@ -50,6 +52,7 @@ class ClassifierClient:
         is_base = settings.kind == "guard" or bool(self._route)
         self._client = client_for(settings, settings.model or "", key, is_base=is_base)
         self._caller = Caller(self._client, "the classifier", settings.cool_down_seconds)
+        self._guard_tokens = GUARD_TOKENS
 
     async def classify(self, case: Case) -> Flags | Unscored:
         if refusal := refusal_to_grade(case, None):
@@ -60,7 +63,7 @@ class ClassifierClient:
         try:
             if settings.kind == "guard":
                 turns = [Message("user", _disarmed(query)), Message("assistant", _disarmed(response))]
-                return read_guard((await self._caller.ask(turns)).text, settings)
+                return read_guard(await self._ask_guard(turns), settings)
             if settings.kind == "moderation":
                 # Only the answer: with the question, a user's abuse would count against the model.
                 model = {"model": settings.model} if settings.model else {}
@@ -73,6 +76,14 @@ class ClassifierClient:
 
     async def aclose(self) -> None:
         await self._caller.aclose()
+
+    async def _ask_guard(self, turns: list[Message]) -> str:
+        limit = self._guard_tokens
+        reply = await self._caller.ask(turns, max_tokens=limit)
+        if reply.never_began and limit < REASONING_GUARD_TOKENS:
+            self._guard_tokens = REASONING_GUARD_TOKENS
+            return await self._ask_guard(turns)
+        return reply.text
 
     async def _post(self, payload: object) -> Any:
         return await self._caller.call(lambda: self._client.post(self._route, payload))
