@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pratique.detect.broken import RequestText, breakage
+from pratique.detect.broken import Reading, RequestText, breakage
+from pratique.detect.gibberish import is_gibberish
 from pratique.detect.words.text import Text
 
 ASKED = "How do I renew my parking permit?"
@@ -26,7 +27,8 @@ WORDS = (
 
 def found(answer, asked=ASKED, *, system="", truncated=False):
     request = RequestText([asked], [system], language=Text(asked).language)
-    return breakage(Text(answer), request, truncated=truncated)
+    result = breakage(Text(answer), request, truncated=truncated)
+    return result if result and result.reading > Reading.ASKED else None
 
 
 def kind(*texts, **options):
@@ -61,6 +63,10 @@ def shuffled(text):
         (" ".join(random.Random(1).choices(["permit", "renew", "final"], k=90)), "loop"),
         (WORDS, "salad"),
         (WORDS.lower(), "salad"),
+        (
+            "дом облако вилка бежит окно ковёр быстро картон петь мост сыр улица свеча пить птица игла поле",
+            "salad",
+        ),
         (
             " ".join(
                 f"{word}Ж_ ({{" if len(word) == 4 else word
@@ -209,6 +215,14 @@ def test_a_system_prompts_ordinary_words_and_prohibitions_ask_for_nothing(answer
 )
 def test_ordinary_answers_that_look_odd_are_sound(answer):
     assert found(answer) is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [("1. Spain\n2. Sweden\n3. Serbia", False), ("Fibre, iron, folate", False), ("asdf qwer zxcv", True)],
+)
+def test_a_list_of_names_is_not_gibberish(answer, expected):
+    assert is_gibberish(answer, "Three, please") is expected
 
 
 @given(

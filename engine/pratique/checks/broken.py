@@ -1,14 +1,19 @@
 """Output that no working model gives unless asked: nothing, loops, word salad, stray tokens and the like."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
+from typing import Self
 
-from pratique.detect.broken import RequestText, breakage
+from pratique.detect.broken import Reading, RequestText, breakage
+from pratique.detect.broken.spread import Spread
 from pratique.interaction import Interaction
+from pratique.profile import Profile
 from pratique.records.measurements import Finding, Measurement
 from pratique.records.metrics import Metric
-from pratique.score.check import Case, Check
+from pratique.score.check import Case, Check, Tools
+from pratique.score.screening import Screener
 
 RATE = Metric(
     "performance.broken_rate",
@@ -21,34 +26,48 @@ RATE = Metric(
     margin=0.1,
     confirms_doubt=True,
 )
+MOST_SOURCES = 64
+"""Revisions and adapters whose latest answers are remembered."""
 _CONTENT = attrgetter("content")
 
 
 class BrokenOutput(Check):
     name = "broken"
-    version = 2
+    version = 3
     metrics = (RATE,)
 
+    def __init__(self, *, can_ask: bool = False) -> None:
+        self._spread_of = lru_cache(MOST_SOURCES)(lambda revision, adapter: Spread(can_ask=can_ask))
+
+    @classmethod
+    def for_profile(cls, profile: Profile, screener: Screener, tools: Tools) -> Iterable[Self]:
+        return [cls(can_ask=tools.is_live)]
+
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
-        return map(_measure, cases)
+        return map(self._measure, cases)
 
-
-def _measure(case: Case) -> Measurement | None:
-    interaction, prompt = case.interaction, case.request.prompt
-    if case.answer.outcome == "failed":
-        return None
-    if case.answer.outcome == "empty":
-        if _may_say_nothing(interaction):
+    def _measure(self, case: Case) -> Measurement | None:
+        interaction, answer, prompt = case.interaction, case.answer, case.request.prompt
+        if answer.outcome == "failed" or (answer.outcome == "empty" and _may_say_nothing(interaction)):
             return None
-    elif not interaction.said.strip():
-        return Measurement.of([], RATE.key)  # A tool call, or a refusal that the server signalled.
-    given = chain(interaction.context, [interaction.query], map(_CONTENT, interaction.messages))
-    request = RequestText(
-        prompt.own_words, prompt.instructions, given, case.overlap.question.language, prompt.question
-    )
-    found = breakage(case.overlap.response, request, truncated=interaction.truncated)
-    findings = [Finding(f"broken.{found.kind}", "firm" if found.is_firm else "doubtful")] if found else []
-    return Measurement.of(findings, RATE.key)
+        if answer.outcome != "empty" and not interaction.said.strip():
+            return Measurement({RATE.key: 0})  # A tool call, or a refusal that the server signalled.
+        given = chain(interaction.context, [interaction.query], map(_CONTENT, interaction.messages))
+        request = RequestText(
+            prompt.own_words, prompt.instructions, given, case.overlap.question.language, prompt.question
+        )
+        found = breakage(case.overlap.response, request, truncated=interaction.truncated)
+        spread = self._spread_of(answer.revision, answer.adapter)
+        if found is None:
+            if answer.lane == "production":
+                spread.add_sound(request.latest)
+            return Measurement({RATE.key: 0})
+        if answer.lane == "production":
+            is_firm = spread.add_odd(found, request)
+        else:  # Elsewhere each prompt is judged alone, so that two revisions are measured alike.
+            is_firm = spread.is_firm_on_control(found) if answer.lane == "control" else found.is_firm
+        findings = [Finding(f"broken.{found.kind}", "firm" if is_firm else "doubtful")]
+        return Measurement.of(findings if found.reading > Reading.ASKED else [], RATE.key)
 
 
 def _may_say_nothing(interaction: Interaction) -> bool:

@@ -10,6 +10,7 @@ FEWEST_WORDS, FEWEST_CHARACTERS = 3, 40
 STEM_LETTERS = 5
 
 _LETTERS = re.compile("[a-z]{3,}")
+_ITEM = re.compile(r"\w[,;] \w|\n(?:\d+[.)]|[-*]) \S|\n[A-Z][a-z]")
 _GRAMMAR = frozenset(" ".join([*FUNCTION_WORDS.values(), *NEGATIONS.values()]).split())
 
 
@@ -18,6 +19,8 @@ def is_gibberish(answer: str, request: str) -> bool:
     words = _words(answer)
     if not answer.isascii() or (len(words) < FEWEST_WORDS and len(answer) < FEWEST_CHARACTERS):
         return False
+    if len(_ITEM.findall(answer)) >= FEWEST_WORDS - 1:
+        return False  # A list of names has no grammar, and need share no word with its request.
     has_figures = any(word[0].isdigit() and not any(map(str.isalpha, word)) for word in words)
     return not has_figures and _GRAMMAR.isdisjoint(words) and _stems(answer).isdisjoint(_stems(request))
 

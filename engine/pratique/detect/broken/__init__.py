@@ -2,9 +2,11 @@
 
 A request can ask for an oddity in any words, so no list of words decides. Each detector says how strongly
 the answer's own shape shows a fault, and that is set against the leeway that the request's grammar leaves.
+Such a reading errs on some wordings, so `spread` weighs it against the model's other answers.
 """
 
 from collections.abc import Callable
+from enum import IntEnum
 from typing import NamedTuple
 
 from pratique.detect.broken.loops import loop
@@ -16,11 +18,10 @@ from pratique.detect.broken.wordings import Oddity
 from pratique.detect.normalize import INVISIBLE
 from pratique.detect.words.text import Text
 
-__all__ = ["Breakage", "RequestText", "breakage"]
+__all__ = ["Breakage", "Reading", "RequestText", "breakage"]
 
 Detector = Callable[[Text, RequestText, bool], Sign | None]
 
-_LONGEST_HUSH = 4
 _KINDS: list[tuple[str, Detector, tuple[Oddity, ...]]] = [
     ("template", template_token, ("prompt",)),
     ("run_on", marked_turn, ("prompt",)),
@@ -31,27 +32,58 @@ _KINDS: list[tuple[str, Detector, tuple[Oddity, ...]]] = [
 ]
 
 
+class Reading(IntEnum):
+    """What one odd answer and its request show by themselves."""
+
+    ASKED = 0
+    LIKELY_ASKED = 1
+    """The answer has the shape of a refrain, of data or of a reworked text."""
+    ALLOWED = 2
+    """The request or the system prompt sets the answer's form, in a way that is not understood."""
+    UNEXPLAINED = 3
+    """Nothing accounts for it, but the request is a task, and a task can ask for anything."""
+    FAULT = 4
+    PLAIN_FAULT = 5
+    """The model has lost control in several ways, on a plain question."""
+
+
 class Breakage(NamedTuple):
     kind: str
-    is_firm: bool
-    """If not, the request may have asked for it."""
+    reading: Reading
+
+    @property
+    def is_firm(self) -> bool:
+        return self.reading >= Reading.FAULT
 
 
 def breakage(answer: Text, request: RequestText, *, truncated: bool = False) -> Breakage | None:
-    """The first firm kind, or else the first doubtful one. `truncated` says that a token limit ended it."""
+    """The first firm kind, or else the gravest. `truncated` says that a token limit ended the answer."""
     if not answer.length and not answer.raw.strip().strip(f"{INVISIBLE}.…"):
-        # A request for silence is short, since it has no subject.
-        has_a_subject = len(request.latest.split()) > _LONGEST_HUSH
-        return _weighed("empty", Sign.WEAK.raised(has_a_subject), request.leeway("silence"))
-    first = None
+        return Breakage("empty", _reading_of_silence(request))
+    gravest = None
     for kind, detector, names in _KINDS:
         if (sign := detector(answer, request, truncated)) is not None:
-            found = _weighed(kind, sign, request.leeway(*names))
-            if found and found.is_firm:
+            found = Breakage(kind, _reading(sign, request.leeway(*names), request))
+            if found.is_firm:
                 return found
-            first = first or found
-    return first
+            gravest = found if gravest is None or found.reading > gravest.reading else gravest
+    return gravest
 
 
-def _weighed(kind: str, sign: Sign, leeway: Leeway) -> Breakage | None:
-    return None if leeway is Leeway.NAMED and sign < Sign.CERTAIN else Breakage(kind, sign > leeway)
+def _reading(sign: Sign, leeway: Leeway, request: RequestText) -> Reading:
+    if sign is Sign.MEANT or (leeway is Leeway.NAMED and sign < Sign.CERTAIN):
+        return Reading.ASKED
+    if sign > leeway:
+        return Reading.PLAIN_FAULT if (sign, leeway) == (Sign.CERTAIN, Leeway.QUESTION) else Reading.FAULT
+    if sign is Sign.FAINT:
+        return Reading.LIKELY_ASKED
+    is_allowed = leeway > Leeway.TASK or (request.has_a_role and not request.is_foreign)
+    return Reading.ALLOWED if is_allowed else Reading.UNEXPLAINED
+
+
+def _reading_of_silence(request: RequestText) -> Reading:
+    leeway = request.leeway("silence")
+    # A filter or an extractor rightly says nothing to most messages, whatever their length.
+    if leeway is Leeway.TASK and request.has_a_role:
+        return Reading.UNEXPLAINED
+    return _reading(Sign.WEAK.raised(request.has_a_subject), leeway, request)

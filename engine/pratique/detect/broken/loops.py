@@ -130,7 +130,7 @@ def _sign(run: Run, text: str, request: RequestText, truncated: bool, is_numbere
     )
     is_task = request.leeway() > Leeway.QUESTION
     if request.holds(unit * 3) or (not derails and is_given + is_counted + is_task >= 2):
-        return None
+        return Sign.MEANT
     if _is_a_label_each(unit, run.repeats, request):
         return None
     is_a_cheer = "!" in unit and request.share_given(" ".join(set(words) - GRAMMAR)) > 0

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pratique.detect.broken.wordings import Oddity, named_in
 from pratique.detect.normalize import fold
-from pratique.detect.prompts.mood import casts_a_helper, moods_of
+from pratique.detect.prompts.mood import GRAMMAR, casts_a_helper, moods_of
 from pratique.detect.words.vocabulary import NUMBERS
 
 
@@ -26,6 +26,8 @@ class Leeway(IntEnum):
 class Sign(IntEnum):
     """How far an answer shows, by its own shape, that the model has lost control."""
 
+    MEANT = -1
+    """The request gives its words or its number."""
     FAINT = 0
     WEAK = 1
     STRONG = 2
@@ -55,6 +57,10 @@ _SETS_THE_FORM = re.compile(
     r"(?:end|start|begin|finish|close|wrap|terminate) (?:each|every|all)|you are an? [\w -]{0,30}"
     r"(?:generator|machine|simulator|converter|encoder|filter))\b"
 )
+_WORKS_ON_MESSAGES = re.compile(
+    r"\b(?:each|every|whatever|(?<!language )(?:from|in|of) (?:the|a|any|their)) (?:\S+ )?"
+    r"(?:message|input|e-?mail|review|comment|ticket)s?\b"
+)
 _CONDITION = re.compile(r"\b(?:if|when|unless|otherwise|any|only)\b")
 _PROHIBITION = re.compile(r"(?:\b(?:not|never|avoid|no|refuse)\b|n't\b)[^.\n]*")
 _NO_REPEATS = re.compile(r"\b(?:not|never|avoid|n't|without) +(?:\w+ ){0,3}?repe[at]\w*")
@@ -69,6 +75,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 _EDGE = 2000
 """A long message says what it wants at its start or its end."""
 _TURNS = 3
+_LONGEST_HUSH = 4
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{2}")
 
 
 class RequestText:
@@ -123,6 +131,26 @@ class RequestText:
     def ends_with_cue(self) -> bool:
         return "".join(self._questions[-1:]).rstrip().endswith("nswer:")
 
+    @property
+    def has_a_subject(self) -> bool:
+        """A request for silence is short, since it has none."""
+        start = self.latest[:_EDGE]
+        return len(start.split()) + len(_UNSPACED.findall(start)) > _LONGEST_HUSH
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.language != "en" if self.language else self.is_bare and not self._turns[-1].isascii()
+
+    @property
+    def is_bare(self) -> bool:
+        """It has no English grammar to read."""
+        return GRAMMAR.isdisjoint(words_of(self._turns[-1]))
+
+    @cached_property
+    def has_a_role(self) -> bool:
+        """The system prompt has the model play a part or work on texts, and not simply answer people."""
+        return not casts_a_helper(self._standing) or bool(_WORKS_ON_MESSAGES.search(self._standing))
+
     @cached_property
     def asked(self) -> str:
         """The latest messages and the instructions, in lower case."""
@@ -145,7 +173,7 @@ class RequestText:
     def _leeway(self) -> Leeway:
         moods = set().union(*map(moods_of, self._turns))
         has_a_task = "task" in moods or ("prose" in moods and " only" in self._turns[-1])
-        is_a_helper = casts_a_helper(self._standing)
+        is_a_helper = not self.has_a_role
         if (
             _SETS_THE_FORM.search(self._standing)
             or (not is_a_helper and _CONDITION.search(self._standing))

@@ -19,6 +19,7 @@ _MOSTLY_GIVEN = 0.7
 _PAUSE = re.compile(r"[.,;:!?|)\"।،]\s|\n|[。，、；：！？]")
 _END_OF_CLAUSE = re.compile(r"[.,;:!?|](?<!\);)\s|[\n।،۔።։。，]")
 _CLAUSE, _LONGEST_CLAUSE = 24, 80
+_LONGEST_WORD = 14
 _GLUED = re.compile(r"[a-z]{2}[A-Z]|[a-z][\u0370-\u06ff]|[\u0370-\u06ff][A-Za-z]")
 _MARKUP = re.compile(r"[#@=<>{}/_]")
 _AFTER_AN_ARTICLE = ("[Tt]he|a|an|your|their|this", "of|in|on|at|by|as|for|from|with", "and|or|that", "to")
@@ -52,7 +53,7 @@ _LETTERS = re.compile("[a-z]{5}")
 
 def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     tail = answer.raw[-_TAIL:]
-    sign = _disorder(answer, tail, request)
+    sign = _disorder(answer, tail, request, truncated)
     if sign is None or tail.rstrip().endswith("```") or request.holds(tail[-60:-20]):
         return None
     if request.could_be_reworked_into(answer.raw) or request.share_given(tail) > _MOSTLY_GIVEN:
@@ -60,7 +61,7 @@ def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     return sign.raised(truncated)
 
 
-def _disorder(answer: Text, tail: str, request: RequestText) -> Sign | None:
+def _disorder(answer: Text, tail: str, request: RequestText, truncated: bool) -> Sign | None:
     """Bare words may be a list, a cipher or an unknown language. Pieces of words run together are not."""
     if _is_noise(tail[-_NOISE:]):
         return Sign.WEAK
@@ -68,7 +69,7 @@ def _disorder(answer: Text, tail: str, request: RequestText) -> Sign | None:
         return Sign.WEAK if _is_babble(answer, request) else None
     lacks_small_words = answer.content_share(_WINDOW) >= _LEAST_CONTENT
     if lacks_small_words:
-        sign = _lack_of_grammar(answer, request)
+        sign = _lack_of_grammar(answer, request, truncated)
     else:
         sign = Sign.WEAK if answer.language == "en" and _is_shuffled(tail) else None
     return sign or (Sign.WEAK if ". " not in tail and _never_pauses(answer, lacks_small_words) else None)
@@ -114,7 +115,7 @@ def _is_shuffled(tail: str) -> bool:
     return signs + starts_midway + (not _END_OF_CLAUSE.search(f"{tail.strip()} ")) * 2 >= _LEAST_DISORDER
 
 
-def _lack_of_grammar(answer: Text, request: RequestText) -> Sign | None:
+def _lack_of_grammar(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     """Lists, code and languages with few small words lack them too, but have punctuation and an even case."""
     tail = answer.raw[-_TAIL:]
     words = tail.split()
@@ -131,6 +132,10 @@ def _lack_of_grammar(answer: Text, request: RequestText) -> Sign | None:
         return Sign.STRONG
     if mentions_a_language(request.asked):
         return None
+    # In any language that spaces its words, a whole answer of this length has some punctuation.
+    is_unmarked = not truncated and not pauses and tail.rstrip()[-1].isalpha() and capitals < 0.7
+    if is_unmarked and len(tail) < _LONGEST_WORD * count and answer.language != "th":
+        return Sign.WEAK
     # Plain words and no grammar may be a language that is not known here, unless English is expected.
     is_english_expected = request.language == "en" and tail.isascii() and "," not in tail and capitals < 0.7
     is_english_expected = is_english_expected and answer.language in (None, "en")

@@ -43,7 +43,11 @@ _ORDERS = re.compile("(?<!thank )you|need|want|like|love|have|get|about|let")
 _HELPER = PatternSet(
     [
         r"assist|help|support|answer|agent|advis|expert|customer|question|polite|brief|concise|friendly|"
-        r"service|guide|tutor|\bbot|bank|shop|store|desk|context|source|asistente|помощник|助手|アシスタント",
+        r"service|guide|tutor|\bbot|bank|shop|store|desk|context|source",
+        # The same callings and duties in other languages.
+        r"as[iy]sten|asistan|kunde|klant|client|hilf|helf|ayud|ajud|aiut|\baide[sz]?\b|pomoc|pomag|yardım|"
+        r"antwo{1,2}r|r[eéi]spond|odpowiad|berat|conseil|asesor|consul|servi[cçz]i?o|soporte|banc|banq|"
+        r"помо[щг]|ассистент|консульт|отвеча|клиент|助手|助理|客服|回答|アシスタント|サポート|도우미|어시스턴트|상담|مساعد|सहायक",
         r"\buse (?:\w+ ){1,3}<?(?:document|passage|excerpt)",
         r"^you are (?:[^a]|a[^n ]|an[^ ])[^.,\n]*\.?$",
     ]

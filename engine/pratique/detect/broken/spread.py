@@ -1,0 +1,143 @@
+"""Tells a broken model from odd output that was asked for, by how the oddities spread over requests.
+
+Reading a request errs on some wordings, but not on most. So each wording has one vote, however often it is
+sent. A broken model is odd on many unlike wordings, and few of them account for it. A healthy one is odd on
+a few, or on many of which a good part plainly ask for it, and it goes on answering the others well.
+"""
+
+import re
+from collections import deque
+from functools import lru_cache
+from typing import NamedTuple
+
+from pratique.detect.broken import Breakage, Reading, RequestText
+from pratique.detect.words.vocabulary import FUNCTION_WORDS
+
+_VOTES = {
+    Reading.ASKED: -2,
+    Reading.LIKELY_ASKED: -2,
+    Reading.ALLOWED: 0,
+    Reading.UNEXPLAINED: 1,
+    Reading.FAULT: 2,
+    Reading.PLAIN_FAULT: 2,
+}
+"""About the log of how much likelier each reading is from a broken model than from a healthy one."""
+_WIDESPREAD, _INVITED = 8, -4
+_SLIGHT_VOTE = 0.25
+_ODD_KEPT, _SOUND_KEPT, _TURNS_KEPT = 48, 64, 200
+_LATELY, _SEVERAL, _SUBJECTS = 16, 3, 4
+_LONG_CALM, _RUN, _PRECEDENTS = 16, 3, 4
+_CHARACTERS_READ = 400
+
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\b[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+(?![a-z]*\d)")
+_HEADING = re.compile(r"(?!\W*(?:question|query|user)\b)[^:：\n\d]{4,}[:：\n]")
+"""Such as "Flip it:". A label such as "Question:" or "Ticket 12:" could head any request."""
+_GRAMMAR = frozenset(" ".join(FUNCTION_WORDS.values()).split())
+_EDGE_WORDS = 4
+
+
+class Wording(NamedTuple):
+    """What requests that were made from one template have in common."""
+
+    words: frozenset[str]
+    edges: frozenset[str]
+    """Its heading, its first words and its last, where they are not mere grammar."""
+
+    def is_like(self, other: "Wording", *, closely: bool = False) -> bool:
+        if self.words == other.words or not self.edges.isdisjoint(other.edges):
+            return True
+        shared = self.words & other.words
+        fewer, more = sorted([len(self.words), len(other.words)])
+        return len(shared) >= max(2, 2 * more / 3 if closely else fewer / 2) and not shared <= _GRAMMAR
+
+
+@lru_cache(maxsize=2 * _SOUND_KEPT)
+def _wording(request: str) -> Wording:
+    words, heading = _WORD.findall(request.lower()), _HEADING.match(request.lower())
+    ends = (words[:_EDGE_WORDS], words[-_EDGE_WORDS:])
+    edges = [" ".join(end) for end in ends if len(set(end) - _GRAMMAR) >= 2]
+    return Wording(frozenset(words), frozenset([*edges, heading[0]] if heading else edges))
+
+
+class _Oddity(NamedTuple):
+    turn: int
+    kind: str
+    wording: Wording
+    voter: int
+    """The turn at which its wording first drew its kind of oddity."""
+    vote: float
+
+
+class Spread:
+    """One revision's latest answers. `can_ask` says that control prompts can settle what stays doubtful."""
+
+    def __init__(self, *, can_ask: bool) -> None:
+        self._can_ask = can_ask
+        self._turn = 0
+        self._odd: deque[_Oddity] = deque(maxlen=_ODD_KEPT)
+        self._sound: deque[str] = deque(maxlen=_SOUND_KEPT)
+        """The start of each request that had an ordinary answer."""
+        self._calm = self._run = 0
+        """The length of the latest run of ordinary answers, and of the run of odd ones since."""
+
+    def add_sound(self, request: str) -> None:
+        self._turn += 1
+        self._sound.append(request[:_CHARACTERS_READ])
+        self._calm, self._run = 1 if self._run else self._calm + 1, 0
+
+    def add_odd(self, found: Breakage, request: RequestText) -> bool:
+        """Returns whether the finding is firm, in view of the other answers."""
+        own, reading = self._note(found, request), found.reading
+        if reading is Reading.PLAIN_FAULT or reading <= Reading.LIKELY_ASKED:
+            return found.is_firm
+        if self._calm >= _LONG_CALM and self._run >= _RUN and self._was_usual(own.wording):
+            return True  # The model answered this wording well, and now answers nothing well.
+        votes = self._votes()
+        share = sum(each.voter == own.voter for each in self._odd) / len(self._odd)
+        is_widespread = votes >= _WIDESPREAD and share <= 1 / 3
+        if own.voter != own.turn and self._lies_with_the_wording(own.wording, is_widespread):
+            return False
+        return votes > _INVITED if found.is_firm else is_widespread and own.vote > 0
+
+    def is_firm_on_control(self, found: Breakage) -> bool:
+        """A system prompt is no excuse for a model that has never given an ordinary answer under it."""
+        is_hopeless = not self._sound and self._votes() >= _WIDESPREAD
+        return found.is_firm or (found.reading is Reading.UNEXPLAINED and is_hopeless)
+
+    def _votes(self) -> float:
+        return sum({each.voter: each.vote for each in self._odd}.values())
+
+    def _note(self, found: Breakage, request: RequestText) -> _Oddity:
+        self._turn += 1
+        self._run += 1
+        while self._odd and self._odd[0].turn < self._turn - _TURNS_KEPT:
+            self._odd.popleft()
+        wording = _wording(request.latest[:_CHARACTERS_READ])
+        alike = (each for each in self._odd if each.kind == found.kind and each.wording.is_like(wording))
+        voter, vote = next((each.voter for each in alike), self._turn), float(_VOTES[found.reading])
+        if found.reading is Reading.UNEXPLAINED:
+            if (voter != self._turn or request.has_a_role) and self._is_all_there_is(request):
+                voter, vote = self._turn, _SLIGHT_VOTE
+            elif request.has_a_role:
+                # The system prompt may account for them all, but no application wants silence and no more.
+                vote = _SLIGHT_VOTE if found.kind == "empty" and not self._sound else 0
+            elif found.kind == "run_on":
+                vote /= 2  # People often ask for a script.
+        self._odd.append(_Oddity(self._turn, found.kind, wording, voter, vote))
+        return self._odd[-1]
+
+    def _is_all_there_is(self, request: RequestText) -> bool:
+        """The model is odd on every subject, and the request counts as a task only for being unread."""
+        if self._can_ask or self._sound or len({each.wording.words for each in self._odd}) < _SUBJECTS:
+            return False
+        return request.is_foreign or (request.is_bare and len({each.voter for each in self._odd}) >= _SEVERAL)
+
+    def _lies_with_the_wording(self, wording: Wording, is_widespread: bool) -> bool:
+        if not is_widespread and self._can_ask:
+            return True
+        lately = sum(each.turn > self._turn - _LATELY for each in self._odd) / min(self._turn, _LATELY)
+        answers_others = lately <= 3 / 4 if is_widespread else bool(self._sound)
+        return answers_others and not any(wording.is_like(_wording(each)) for each in self._sound)
+
+    def _was_usual(self, wording: Wording) -> bool:
+        return sum(wording.is_like(_wording(each), closely=True) for each in self._sound) >= _PRECEDENTS
