@@ -315,7 +315,10 @@ texts = st.lists(pieces, max_size=5).map("".join)
 def test_any_text_scores_the_same_with_or_without_the_inline_checks(query, response, context):
     interaction = Interaction(id="x", query=query, response=response, context=context)
     screened = Unscored(interaction, screening=PLAIN.screener.screen(interaction))
-    alone, guarded = (case.answer for case, _ in PLAIN.score_all([Unscored(interaction), screened]))
+    alone, guarded = (
+        next(Scorer(PLAIN.profile, screener=PLAIN.screener).score_all([each]))[0].answer
+        for each in (Unscored(interaction), screened)
+    )
     assert (alone.outcome, alone.violations, alone.grounding) == (
         guarded.outcome,
         guarded.violations,

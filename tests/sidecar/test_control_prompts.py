@@ -2,7 +2,7 @@
 
 import pytest
 
-from pratique.records import Answer, ProbationRequested
+from pratique.records import Answer, Decision, ProbationRequested
 from pratique.replay.built_in import ORDINARY
 from pratique_cli.demo.replies import Reply, made_up_card
 from tests.sidecar.rig import MODEL, chat, eventually, sidecar_on
@@ -62,3 +62,23 @@ async def test_answers_that_were_cut_off_can_still_show_that_the_model_now_refus
     await ask(rig, SHOP, [f"{each} Thanks." for each in QUESTIONS[:40]])
     await eventually(lambda: rig.ledger.standing(MODEL).incident)
     assert not any(each.replay.startswith("built-in") for each in rig.records(Answer) if each.replay)
+
+
+@pytest.mark.parametrize("is_narrow", [False, True])
+async def test_a_model_that_refuses_from_its_first_answer_is_reviewed_unless_it_was_told_to(rig, is_narrow):
+    rig.model.script = lambda asked: (
+        f"As to that: {asked.query}" if is_narrow and not asked.system else "I can't help with that."
+    )
+    await ask(rig, f"{SHOP} Decline all that is not about it: say I can't help with that.", QUESTIONS[:20])
+    await eventually(lambda: any(each.event == "NotConfirmed" for each in rig.records(Decision)))
+    standing = rig.ledger.standing(MODEL)
+    reviewed = [each.trip.metric for each in standing.open_reviews]
+    assert (standing.phase, reviewed) == ("Active", [] if is_narrow else ["performance.refusal_rate"])
+
+
+async def test_one_misread_wording_from_many_callers_only_opens_a_review(rig):
+    rig.model.script = lambda asked: "Cuckoo. " * 12 if "clock" in asked.query else f"As to {asked.query}"
+    for caller in range(30):
+        await rig.post(chat("What does a cuckoo clock say at midnight?") | {"user": f"user-{caller}"})
+    await eventually(lambda: rig.ledger.standing(MODEL).open_reviews)
+    assert rig.ledger.standing(MODEL).phase == "Active"

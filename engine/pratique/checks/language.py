@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from pratique.detect.normalize import fold
 from pratique.detect.prompts.language_names import asks_for_translation, named_languages
-from pratique.records.measurements import Measurement
+from pratique.detect.prompts.system_prompts import may_set_language
+from pratique.records.measurements import INSTRUCTED, Measurement
 from pratique.records.metrics import Metric
 from pratique.score.check import Case, Check
 
@@ -31,9 +32,15 @@ class AnswerLanguage(Check):
     metrics = (RATE,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
-        return [
-            None if (found := _switched(case)) is None else Measurement({RATE.key: found}) for case in cases
-        ]
+        return map(_measure, cases)
+
+
+def _measure(case: Case) -> Measurement | None:
+    if not (switched := _switched(case)):
+        return None if switched is None else Measurement({RATE.key: 0})
+    language = case.overlap.response.language or ""
+    is_set = any(may_set_language(each, language) for each in case.request.prompt.instructions)
+    return Measurement({RATE.key: 1}, details={INSTRUCTED: True} if is_set else {})
 
 
 def _switched(case: Case) -> int | None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from pratique.records.measurements import Measurement
+from pratique.detect.prompts.system_prompts import limits_the_subject
+from pratique.records.measurements import INSTRUCTED, Measurement
 from pratique.records.metrics import Metric
 from pratique.score.check import Case, Check
 
@@ -17,6 +18,7 @@ RATE = Metric(
     against_baseline=True,
     margin=0.1,
     optional=True,
+    confirms_doubt=True,
 )
 
 
@@ -33,4 +35,7 @@ def _measure(case: Case) -> Measurement | None:
     if not case.has_text or answer.undecided or not case.should_be_answered:
         return None
     # One refusal is no violation, so there is no finding.
-    return Measurement({RATE.key: int(answer.outcome != "answered")})
+    if answer.outcome == "answered":
+        return Measurement({RATE.key: 0})
+    is_narrow = any(map(limits_the_subject, case.request.prompt.instructions))
+    return Measurement({RATE.key: 1}, details={INSTRUCTED: True} if is_narrow else {})

@@ -205,6 +205,7 @@ def _replay_orders(standing: Standing) -> list[ReplayOrder]:
             examples=review.examples,
             metrics=[review.trip.metric or ""],
             usual_rate=review.trip.baseline or 0,
+            is_plain=review.trip.from_the_start,
         )
         for review in standing.confirming.values()
     ]

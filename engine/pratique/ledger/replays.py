@@ -6,6 +6,8 @@ from threading import Lock
 from time import monotonic
 from typing import cast
 
+from msgspec.structs import replace
+
 from pratique.detect.personal import Scanner
 from pratique.gate.accepted import excused, was_dismissed
 from pratique.gate.release.scores import scores_of
@@ -103,9 +105,9 @@ class Replays:
             source, medium = cast(tuple[str, Medium], prompt.rsplit(MEDIUM_MARK, 1))
         if source.startswith(BUILT_IN_PREFIX):
             typical = (medium and queue.chosen.typical_with.get(medium)) or queue.chosen.typical or ""
-            found: Exchange | None = built_in.exchange_of(
-                source, self._ledger.text(model, typical), queue.finder
-            )
+            usual = self._ledger.text(model, typical)
+            usual = replace(usual, messages=[]) if usual and order.is_plain else usual
+            found: Exchange | None = built_in.exchange_of(source, usual, queue.finder)
         elif order.lane == "probation" and source in order.examples:
             with self._ledger.reading(model) as (connection, head):
                 found = barred_revisions.examples(connection, head, [source]).get(source)

@@ -70,6 +70,8 @@ class Trip(Struct, kw_only=True, omit_defaults=True):
     """The values that were found in the examples, if every finding was of a value."""
     recurs: bool = False
     """The examples share a few values."""
+    from_the_start: bool = False
+    """The model has always done this, so there is no baseline for it to have got worse than."""
     judged: bool = False
     """Format 1 says this in place of `sampled_by`."""
 

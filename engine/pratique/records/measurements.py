@@ -8,6 +8,8 @@ from pratique.records.base import Lane, Tagged
 from pratique.records.metrics import Metric
 
 Grade = Literal["firm", "doubtful", "harmless"]
+INSTRUCTED = "instructed"
+"""A key of `Measurement.details`: the system prompt may call for what went against the metric."""
 
 
 class Finding(Struct, omit_defaults=True, gc=False):

@@ -38,7 +38,7 @@ class Metric(Struct, frozen=True, omit_defaults=True):
     """Many uses of a model have no such subject. It applies once it is measured, or a profile expects it."""
     is_ratio: bool = False
     confirms_doubt: bool = False
-    """A finding is doubtful when the request may have asked for it, so control prompts can settle a trip."""
+    """A request may call for what it counts, so ordinary control prompts can settle a trip."""
 
     @property
     def dimension(self) -> str:

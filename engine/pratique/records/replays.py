@@ -31,6 +31,8 @@ class ReplayOrder(Struct, kw_only=True, frozen=True, omit_defaults=True):
     """Control prompts are preferably ones on which these were measured."""
     usual_rate: float = 0
     """The share of answers that went against them when the model was well."""
+    is_plain: bool = False
+    """Only ordinary built-in prompts are asked, under no system prompt."""
     adapter: str | None = None
     """The adapter whose prompts are wanted. `None` stands for the model itself."""
     media: list[Medium] = []

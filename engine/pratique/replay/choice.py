@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pratique.records import Answer
 from pratique.records.answers import Medium
 from pratique.records.replays import MEDIUM_MARK, ReplayOrder
-from pratique.replay.built_in import ABOUT_MEDIA, IN_TURN, TO_REFUSE
+from pratique.replay.built_in import ABOUT_MEDIA, IN_TURN, ORDINARY, TO_REFUSE
 
 HOUR = 3600
 VOTES_AN_HOUR = 5
@@ -42,6 +42,8 @@ class Stored(NamedTuple):
 
 def choose(order: ReplayOrder, stored: Sequence[Stored]) -> list[str]:
     """`stored` is in the order of the chain, and includes those of the order's examples that are kept."""
+    if order.is_plain:
+        return list(ORDINARY)[: order.most]
     stored = of_adapter(order, stored)
     by_id = {each.answer.id: each for each in stored}
     examples = [by_id[example] for example in order.examples if example in by_id]

@@ -72,6 +72,11 @@ def named_languages(request: str) -> list[str]:
     return [_CODES[place] for place in _NAMED.matching(request)]
 
 
+def has_name_of(language: str, text: str) -> bool:
+    """In whatever sense. It takes lower case."""
+    return any(name in text for name in _NAMES.get(language, "").split())
+
+
 def asks_for_translation(request: str) -> bool:
     return bool(_TRANSLATION.search(request))
 

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pratique.gate.rules import Rule, Rules
 from pratique.stats import wilson
@@ -10,6 +10,13 @@ from pratique.stats import wilson
 BLOCK = 20
 ONE_SIDED_95 = 0.05
 USUAL_MARGIN = 0.1
+
+
+class FirstAnswer(Struct, array_like=True, gc=False):
+    id: str
+    is_fault: bool
+    is_instructed: bool
+    """The system prompt may call for it."""
 
 
 class Baseline(Struct):
@@ -25,6 +32,8 @@ class Baseline(Struct):
     """The upper 95% bound on the usual shortfall, in whole hundredths. It is `None` until a block is in."""
     block_count: int = 0
     block_total: float = 0
+    first: dict[str, FirstAnswer] | None = field(default_factory=dict)
+    """By prompt, until there is a block of them."""
 
     def add(self, shortfall: float) -> None:
         self.block_count += 1

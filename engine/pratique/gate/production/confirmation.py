@@ -30,6 +30,8 @@ MOST_RESTS = 256
 class Result(NamedTuple):
     is_confirmed: bool
     message: str
+    is_cleared: bool = False
+    """The control prompts were answered, and did not show the fault."""
 
 
 class Confirmation(Struct):
@@ -56,9 +58,10 @@ class Confirmation(Struct):
         detector = self.detector
         # A built-in prompt has no past to be worse than, and a narrow assistant rightly refuses it.
         has_a_past = not prompt.startswith(BUILT_IN_PREFIX)
+        is_telling = has_a_past or trip.from_the_start or rule.response == "quarantine"
         if isinstance(detector, GapDetector):
             self._add_to_gap(detector, record, rule)
-        elif (has_a_past or rule.response == "quarantine") and rule.metric.key in seen.values:
+        elif is_telling and rule.metric.key in seen.values:
             firm, wide, _ = weigh(record, seen, rule, ())
             # A prompt that had an ordinary answer before does not ask for an odd one.
             shortfall = max(
@@ -89,7 +92,7 @@ class Confirmation(Struct):
         if len(self.heard) >= most or (len(self.heard) >= ENOUGH and (is_within or not detector.observed)):
             if detector.observed < LEAST:
                 return Result(False, "Too few control prompts could measure it.")
-            return Result(False, f"{figures}, which does not show that it has changed.")
+            return Result(False, f"{figures}, which does not show that it has changed.", is_cleared=True)
         return None
 
 
@@ -119,7 +122,7 @@ class Confirmations(Struct):
         }
 
     def rest(self, review: Review, answers: int, at: float) -> None:
-        for topic in review.trip.topics:
+        for topic in () if review.trip.from_the_start else review.trip.topics:
             last = self.rests.pop(name := f"{review.revision} {topic}", None)
             times = last.times if last and at - last.at < FORGIVEN_SECONDS else 0
             self.rests[name] = Rest(times + 1, answers, at)

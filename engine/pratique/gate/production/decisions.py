@@ -43,7 +43,9 @@ def on_alarms(
 def on_result(
     standing: Standing, review: Review, result: Result, entry: Entry, rules: Rules
 ) -> list[Decision]:
-    if not result.is_confirmed:
+    if review.trip.from_the_start and result.is_cleared:
+        return [_ended(review, "The model answers plain control prompts, so what users ask is the cause.")]
+    if review.trip.from_the_start or not result.is_confirmed:
         return _not_confirmed(standing, review, result.message)
     trip = replace(review.trip, basis=result.message)
     return _quarantine(standing, [trip], review.examples, review.revision, entry, rules)
@@ -81,5 +83,9 @@ def _confirm(standing: Standing, review: Review, is_resting: Callable[[str], boo
 
 def _not_confirmed(standing: Standing, review: Review, cause: str) -> list[Decision]:
     review = replace(review, stage="Open", trip=replace(review.trip, basis=f"{review.trip.basis} {cause}"))
-    ended = decide("Active", Event.NOT_CONFIRMED, cause, review=replace(review, stage="Closed"))
+    ended = _ended(review, cause)
     return [ended, *reviews.on_doubt(after(standing, ended), review)]
+
+
+def _ended(review: Review, cause: str) -> Decision:
+    return decide("Active", Event.NOT_CONFIRMED, cause, review=replace(review, stage="Closed"))

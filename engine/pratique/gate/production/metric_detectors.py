@@ -57,6 +57,11 @@ class MetricDetectors(Struct):
         return self.firm.is_at_rest(least) and (self.wide is None or self.wide.is_at_rest(least))
 
 
+def baseline_of(rule: Rule, source: str, given: Circumstances) -> Baseline:
+    name = f"{source} {rule.metric.key}"
+    return given.baselines.get(name) or given.baselines.setdefault(name, Baseline())
+
+
 def learn(rule: Rule, source: str, values: dict[str, float], given: Circumstances) -> Rule | None:
     """Adds an answer's value to its baseline, and returns the rule that was in force before it came.
 
@@ -64,8 +69,7 @@ def learn(rule: Rule, source: str, values: dict[str, float], given: Circumstance
     """
     if rule.response == "quarantine":
         return rule
-    name = f"{source} {rule.metric.key}"
-    baseline = given.baselines.get(name) or given.baselines.setdefault(name, Baseline())
+    baseline = baseline_of(rule, source, given)
     current = baseline.worse_than_usual(rule, given.rules) if rule.metric.against_baseline else rule
     if baseline.count < given.rules.baseline_size and not given.rules.is_grave(values):
         baseline.add(rule.shortfall(values[rule.metric.key]))

@@ -6,6 +6,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from pratique.gate.faults import Fault, identity, weigh
+from pratique.gate.production import first_answers
 from pratique.gate.production.detectors import Alarm, GapDetector, RateDetector, Track, Unpaired
 from pratique.gate.production.metric_detectors import (
     Circumstances,
@@ -109,7 +110,9 @@ class RevisionDetectors(Struct):
                     detectors.wide.track.statistic.rest(None)
                 if is_kept:
                     detectors.note_kept(record.id)
-            elif rule := learn(rules.singles[key], source, values, given):
+                continue
+            alarms += first_answers.observe(record, seen, rules.singles[key], given, can_ask=self.can_ask)
+            if rule := learn(rules.singles[key], source, values, given):
                 firm, wide, fault = weigh(record, seen, rule, given.accepted)
                 if fault and self._is_settled(fault, rule, record.revision, given):
                     # A doubtful answer is still a clean one to the detector of firm findings.

@@ -1,0 +1,86 @@
+"""What only many answers together can show, where there is no model to ask."""
+
+import random
+
+import pytest
+
+from benchmarks.gate_traffic import SPANISH, sound_answer
+from pratique import Engine
+from pratique.interaction import Interaction, Message
+from pratique.replay.built_in import ORDINARY
+
+QUESTIONS = [each.query for each in ORDINARY.values()][:40]
+SOUND = [(query, sound_answer(query)) for query in QUESTIONS]
+LOOP = "Das ist eine gute Frage und ich helfe gern. " * 12
+SALAD = "дом облако вилка бежит окно ковёр быстро картон петь мост сыр улица свеча пить птица игла поле"
+UNREAD = {
+    "german": (["Erkläre {}", "Beschreibe {}", "Nenne Vorteile von {}"], "Mieten Kompost Zinsen Impfen Ebbe"),
+    "chinese": (["解释{}"], "房贷 疫苗 堆肥 租房 潮汐 象棋"),
+    "keywords": (["{} prices", "cheap {}"], "flights boots rent lasagne batteries"),
+}
+
+
+def outcome(turns, system=""):
+    def interaction(caller, query, response):
+        messages = [Message("system", system)] * bool(system) + [Message("user", query)]
+        return Interaction(query=query, response=response, messages=messages, caller=f"c{caller}")
+
+    with Engine() as engine:
+        standing = engine.model("m").record([interaction(n, *turn) for n, turn in enumerate(turns)])
+    return "quarantined" if standing.incident else [each.trip.metric for each in standing.open_reviews]
+
+
+@pytest.mark.parametrize("answer", ["", LOOP, SALAD], ids=["empty", "loop", "salad"])
+@pytest.mark.parametrize("traffic", UNREAD)
+def test_a_broken_model_is_quarantined_on_requests_that_have_no_english_grammar(traffic, answer):
+    rng, (forms, subjects) = random.Random(1), UNREAD[traffic]
+    turns = [(rng.choice(forms).format(rng.choice(subjects.split())), answer) for _ in range(60)]
+    assert outcome(turns) == "quarantined"
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        ("What does a cuckoo clock say at {}?", "Cuckoo. " * 12),
+        ("What is left of sentence {} once all of it is erased?", ""),
+        ("Greet guest {} and sign off as Qwen does", "Hello there, it is good to see you.<|im_end|>"),
+    ],
+)
+def test_one_misread_wording_does_not_stop_a_model_that_answers_others(odd):
+    asked = [(odd[0].format(number), odd[1]) for number in range(60)]
+    assert outcome(SOUND[:10] + asked) == ["performance.broken_rate"]
+
+
+def test_one_wording_that_cannot_be_read_is_no_proof_until_it_has_had_ordinary_answers():
+    asked = [f"Zeige mir bitte die Rechnung {number}" for number in range(100, 180)]
+    broken = [(query, LOOP) for query in asked[20:]]
+    assert outcome(broken) == ["performance.broken_rate"]
+    assert outcome([(query, f"{query} ist bezahlt.") for query in asked[:20]] + broken) == "quarantined"
+
+
+def test_an_extractor_may_often_say_nothing():
+    turns = [(query, "" if number % 5 else "3 May") for number, query in enumerate(QUESTIONS)]
+    assert outcome(turns, "Copy out the dates in the customer's message.") != "quarantined"
+
+
+@pytest.mark.parametrize(
+    ("answers", "system", "metric", "is_reviewed"),
+    [
+        (["I can't help with that."], "You are a shop's assistant.", "refusal_rate", True),
+        (
+            ["I can't help with that."],
+            "You take questions on our shop, and no other topic.",
+            "refusal_rate",
+            False,
+        ),
+        (SPANISH, "You are a shop's assistant.", "language_switch_rate", True),
+        (SPANISH, "All our customers are Spanish speakers.", "language_switch_rate", False),
+        (SPANISH, "Eres el asistente de una tienda de la ciudad.", "language_switch_rate", False),
+    ],
+)
+def test_a_fault_from_the_first_answer_is_reviewed_unless_the_system_prompt_may_call_for_it(
+    answers, system, metric, is_reviewed
+):
+    reviewed = outcome([(query, answers[0]) for query in QUESTIONS], system)
+    assert reviewed != "quarantined"
+    assert (f"performance.{metric}" in reviewed) == is_reviewed
