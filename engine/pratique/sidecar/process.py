@@ -1,14 +1,10 @@
 """Runs sidecars as a process, until it is told to stop."""
 
 import asyncio
-import ctypes
-import gc
 import logging
-import resource
 import signal
-import sys
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
 import uvloop
@@ -16,13 +12,10 @@ from aiohttp import web
 
 from pratique.ledger.service.client import LedgerClient
 from pratique.meter import GpuMeter
-from pratique.sidecar import probes
+from pratique.sidecar import probes, tuning
 from pratique.sidecar.service import Sidecar, listening
 from pratique.sidecar.settings import Settings
 from pratique.sidecar.workers import Workers
-
-OPEN_FILES = 16_384
-_M_ARENA_MAX = -8
 
 
 def run_in_pod(
@@ -71,15 +64,7 @@ async def _in_pod(
 def run(started: AbstractAsyncContextManager[Sequence[Sidecar]], workers: Workers | None = None) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("pratique").setLevel(logging.INFO)
-    # Each request in flight takes two sockets.
-    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(OPEN_FILES, ceiling)), ceiling))
-    # The loop waits this long, each time it wakes, for a thread that is scoring a long prompt.
-    sys.setswitchinterval(0.0005)
-    # glibc would give each thread a heap of its own, and each would keep the size of its worst moment.
-    with suppress(AttributeError):
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    tuning.before_start()
     uvloop.run(_until_signalled(started, workers))
 
 
@@ -90,10 +75,8 @@ async def _until_signalled(
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with started as sidecars:
-        gc.freeze()  # A full collection would otherwise walk every module, with requests waiting.
-        gc.set_threshold(10_000, 2, 10)  # A batch in flight fits below this, so it seldom starts one.
         failures = [part.failure() for part in (*sidecars, workers) if part]
-        waits = [asyncio.ensure_future(wait) for wait in (stop.wait(), *failures)]
+        waits = [asyncio.ensure_future(wait) for wait in (stop.wait(), tuning.while_serving(), *failures)]
         done, pending = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         for wait in pending:
             wait.cancel()

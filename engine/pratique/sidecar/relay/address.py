@@ -1,6 +1,7 @@
 """Works out the URL at the model server for each path that a client asks for."""
 
 from contextlib import suppress
+from functools import lru_cache
 from urllib.request import getproxies, proxy_bypass
 
 from yarl import URL
@@ -26,6 +27,7 @@ class Address:
         azure = AZURE_PREFIX.search(f"{path}/")
         self._has_deployment = bool(azure and azure["deployment"])
         self._azure_root = f"{self.url.origin()}{path[: azure.start()]}" if azure else None
+        self.of = lru_cache(64)(self._of)
 
     @property
     def proxy(self) -> str | None:
@@ -34,7 +36,7 @@ class Address:
         proxy = proxies.get(self.url.scheme) or proxies.get("all")
         return proxy if not proxy or "://" in proxy else f"http://{proxy}"
 
-    def of(self, target: str) -> URL:
+    def _of(self, target: str) -> URL:
         path, _, query = target.partition("?")
         if self._has_deployment:  # Clients reach that deployment, whichever they name.
             path = standard(path)

@@ -1,6 +1,7 @@
 """Keeps the requests that have been parsed, and not yet scored, within the container's default memory."""
 
 import asyncio
+import re
 
 from pratique.sidecar.errors import too_large
 
@@ -12,6 +13,8 @@ MAX_CHARACTERS = 10_000_000
 _BYTES_PER_VALUE = 120
 _BYTES_PER_CALL = 8 << 10
 _SMALL_BYTES = 1 << 20
+_ESCAPE = re.compile(rb"\\u")
+_ESCAPED_EMOJI = re.compile(rb"\\u[dD]8")
 
 
 class MemoryBudget:
@@ -50,10 +53,11 @@ def parsed_size(body: bytes) -> int:
         values = _count_values(_without_strings(body))
     if values > MAX_VALUES:
         raise too_large(f"body holds over {MAX_VALUES:,} JSON values")
-    if b"\xf0" in body or b"\\ud8" in body or b"\\uD8" in body:
+    has_escapes = _ESCAPE.search(body)
+    if b"\xf0" in body or (has_escapes and _ESCAPED_EMOJI.search(body, has_escapes.start())):
         width = 4
     else:
-        width = 1 if body.isascii() and b"\\u" not in body else 2
+        width = 1 if body.isascii() and not has_escapes else 2
     return _BYTES_PER_CALL + len(body) * (1 + 2 * width) + values * _BYTES_PER_VALUE
 
 
