@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import random
+import socket
 from contextlib import asynccontextmanager
 from unittest.mock import Mock
 
@@ -11,16 +12,17 @@ from aiohttp import web
 from multidict import CIMultiDict
 from yarl import URL
 
-from pratique.sidecar.errors import CutShort
-from pratique.sidecar.relay.connections import ConnectionPool
+from pratique.sidecar.errors import CutShort, RelayError
+from pratique.sidecar.relay.pool import ConnectionPool
 from pratique.sidecar.relay.reply import ServerReply
-from tests.sidecar.guarding import delta
-from tests.sidecar.rig import CHAT, chat
+from tests.sidecar.guarding import delta, frame
+from tests.sidecar.rig import CARD, CHAT, chat
 
 OK = b"HTTP/1.1 200 OK\r\n"
 SIZED = OK + b"Content-Length: 5\r\n\r\nhello"
 CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n2\r\nhe\r\n3;x=y\r\nllo\r\n"
 ZIPPED = gzip.compress(b"hello", mtime=0)
+TWO_MEMBERS = gzip.compress(b"he", mtime=0) + gzip.compress(b"llo", mtime=0)
 HANGS_UP = b"Connection: close\r\n"
 
 
@@ -66,6 +68,7 @@ async def answering(reply, *, hangs_up=False, is_proxy=False):
         (CHUNKED + b"0\r\nLate: 1\r\n\r\n", False),
         (b"HTTP/1.1 103 Early Hints\r\nLate: 1\r\n\r\n" + SIZED, False),
         (OK + b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%b" % (len(ZIPPED), ZIPPED), False),
+        (OK + b"Content-Encoding: gzip\r\n\r\n" + TWO_MEMBERS, True),
         (b"HTTP/1.1 200 OK\nContent-Length: 5\n\nhello", False),
         (SIZED.replace(OK, OK + HANGS_UP), True),
         (b"HTTP/1.0 200 OK\r\n\r\nhello", True),
@@ -89,7 +92,7 @@ async def test_a_reply_is_read_however_it_is_framed_and_cut(reply, hangs_up):
         (SIZED[:-1], CutShort),
         (CHUNKED, CutShort),
         (CHUNKED + b"zz\r\n", CutShort),
-        (SIZED.replace(OK, OK + b"Content-Encoding: br\r\n"), CutShort),
+        (SIZED.replace(OK, OK + b"Content-Encoding: br\r\n"), RelayError),
     ],
     ids=range(8),
 )
@@ -97,6 +100,46 @@ async def test_part_of_a_reply_is_never_taken_for_the_whole(reply, error):
     async with answering(reply, hangs_up=True) as (ask, _):
         with pytest.raises(error):
             await ask()
+
+
+async def test_a_request_that_crosses_the_servers_close_is_sent_again_and_none_is_risked_after_it():
+    loop = asyncio.get_running_loop()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        url = URL(f"http://127.0.0.1:{listener.getsockname()[1]}/v1")
+        connections = ConnectionPool(url, None)
+
+        async def serve():
+            accepted, _ = await loop.sock_accept(listener)
+            assert (await loop.sock_recv(accepted, 1000)).endswith(b"Hi")
+            accepted.send(SIZED)
+            return accepted
+
+        async def ask():
+            async with asyncio.timeout(30):
+                serving = asyncio.create_task(serve())
+                reply = await connections.send("POST", url, CIMultiDict(), b"Hi")
+                assert await reply.read() == b"hello"
+                return await serving
+
+        (await ask()).close()  # The loop has no turn to notice.
+        with await ask(), await ask():
+            connections.close()
+
+
+async def test_a_control_character_in_a_header_is_left_out():
+    async with answering(SIZED.replace(OK, OK + b"Odd: a\x01b\r\n")) as (ask, _):
+        assert (await ask())[0].headers["Odd"] == "ab"
+
+
+async def test_a_stream_that_is_called_plain_text_is_guarded_as_a_stream(behind):
+    async def vague(_):
+        ending = frame({"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]})
+        return web.Response(text=(delta(content=f"Use {CARD}") + ending).decode())
+
+    async with (await behind(vague)).openai() as client:
+        chunks = await client.chat.completions.create(**chat(stream=True))
+        assert [each.choices[0].delta.content async for each in chunks] == ["Use [REDACTED CARD]", None]
 
 
 async def test_bytes_after_a_reply_never_become_another_clients_answer():

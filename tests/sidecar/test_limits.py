@@ -1,13 +1,19 @@
 import asyncio
+import gc
 import gzip
 import json
 import threading
+from contextlib import suppress
 
 import pytest
+from aiohttp import web
+from msgspec.json import encode
 
+from pratique.interaction import Interaction
 from pratique.sidecar import recorder
 from pratique.sidecar.relay import bodies, memory
 from pratique_cli.demo.model import Reply
+from tests.sidecar.guarding import frame
 from tests.sidecar.rig import CARD, CHAT, chat, eventually
 
 
@@ -81,3 +87,38 @@ async def test_when_scoring_falls_behind_long_requests_wait_and_every_one_is_rec
         go_on.set()
     assert {response.status for response in await asyncio.gather(*asking)} == {200}
     assert [answer.guard for answer in await rig.answers(5)] == ["redact"] * 5
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_no_request_is_left_for_the_garbage_collector(behind, stream):
+    """It seldom runs, and would keep each one's text until it did."""
+    marker = f"Left behind {stream}"
+    said = {"choices": [{"message": {"content": f"Use {CARD} now"}, "finish_reason": "stop"}]}
+
+    async def misbehave(request):
+        how = (await request.json())["model"]
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"} if stream else {})
+        if how != "drop":
+            await response.prepare(request)
+            await response.write(b"junk\n\n" if how == "junk" else frame(said) if stream else encode(said))
+        if how in ("drop", "cut"):
+            request.transport.close()
+        if how == "stall":
+            await asyncio.sleep(60)
+        return response
+
+    rig = await behind(misbehave, {"guardrails": {"actions": {"card": "block"}}})
+    gc.disable()
+    try:
+        for padding in ("", " " * 40_000):
+            for how in ("block", "junk", "drop", "cut", "stall"):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(0.1 if how == "stall" else None):
+                        await rig.post(chat(marker + padding, model=how, stream=stream))
+        await eventually(lambda: not rig.sidecar.relay.visits)
+        await rig.answers(8)
+        await asyncio.sleep(0.05)
+        kept = [each for each in gc.get_objects() if type(each) is Interaction and marker in each.query]
+    finally:
+        gc.enable()
+    assert [each.request.body["model"] for each in kept] == []

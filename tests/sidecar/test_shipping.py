@@ -41,6 +41,23 @@ async def test_records_outlast_an_outage_in_order_and_once_each(rig, monkeypatch
     await eventually(lambda: not list(rig.sidecar.settings.spool_dir.glob("*.batch")))
 
 
+async def test_records_go_to_disk_while_the_ledger_hangs(rig, monkeypatch):
+    answering, ship, batches = asyncio.Event(), rig.ledger_client.ship, []
+
+    async def hang(model, batch):
+        batches.append(batch)
+        await answering.wait()
+        await ship(model, batch)
+
+    monkeypatch.setattr(rig.ledger_client, "ship", hang)
+    await rig.post(chat())
+    await eventually(lambda: batches)
+    await rig.post(chat())
+    await eventually(lambda: len(list(rig.sidecar.settings.spool_dir.glob("*.batch"))) == 2)
+    answering.set()
+    assert [answer.number for answer in await rig.answers(2)] == [1, 2]
+
+
 async def test_a_restarted_sidecar_sends_what_the_last_one_could_not(rig, monkeypatch, tmp_path):
     monkeypatch.setattr(service, "FLUSH_SECONDS", 0)
     outage = Outage(rig.ledger_client, monkeypatch)
@@ -75,9 +92,9 @@ async def test_an_idle_sidecar_writes_nothing(rig, monkeypatch):
     await rig.answer()
     written = len(list(rig.ledger.entries(MODEL)))
     await rig.get(f"{rig.url}/v1/models")
-    wakings, seal = [], shipper.Shipper._seal
-    monkeypatch.setattr(shipper.Shipper, "_seal", lambda self: wakings.append(seal(self)))
-    await eventually(lambda: len(wakings) > 3)
+    wakings, send = [], shipper.Shipper._send_waiting
+    monkeypatch.setattr(shipper.Shipper, "_send_waiting", lambda self: wakings.append(1) or send(self))
+    await eventually(lambda: len(wakings) > 30)
     assert len(list(rig.ledger.entries(MODEL))) == written
     assert [(count.seen, count.pending) for count in rig.records(Ingress)][-1] == (1, 0)
 

@@ -88,6 +88,7 @@ class ApiProtocol(ABC):
     input_field: ClassVar[str]
     """The field of a request that holds its prompt."""
     echoes: ClassVar[frozenset[str]] = ECHOES
+    stream_type: ClassVar[str] = "text/event-stream"
 
     @abstractmethod
     def is_reply(self, fields: Json) -> bool:

@@ -22,6 +22,7 @@ class OllamaChat(ApiProtocol):
     route = "/api/chat"
     input_field = "messages"
     echoes = ECHOES | {"context"}  # The tokens of the prompt and the answer.
+    stream_type = "application/x-ndjson"
 
     def read_request(self, body: Json) -> Interaction:
         conversation = Conversation(self.route, body)

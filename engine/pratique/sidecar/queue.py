@@ -19,9 +19,9 @@ from pratique.sidecar.errors import RelayError
 from pratique.sidecar.gate_state import GateState
 from pratique.sidecar.relay import forward, intake, routes
 from pratique.sidecar.relay.bodies import Bodies
-from pratique.sidecar.relay.connections import ConnectionPool
 from pratique.sidecar.relay.handler import CLIENT_LEFT
 from pratique.sidecar.relay.outlet import Outlet
+from pratique.sidecar.relay.pool import ConnectionPool
 from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.upstream import relayed
 from pratique.sidecar.service import QUIET_SECONDS, listening

@@ -18,6 +18,7 @@ from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.upstream import Upstream
 
 _ABOUT_EXTRAS = re.compile(rb"stream_options|include_usage|log_?probs", re.IGNORECASE)
+_VAGUE_TYPES = ("", "text/plain", "application/octet-stream")
 
 
 async def ask(
@@ -104,5 +105,10 @@ async def _send(
     upstream: Upstream, call: Call, target: str, headers: Mapping[str, str], body: bytes
 ) -> tuple[ServerReply, bytes | None]:
     reply = await upstream.send("POST", target, headers, body, is_own=call.replay is not None)
-    is_stream = reply.status < 300 and reply.content_type in FRAMINGS
-    return reply, None if is_stream else await upstream.read(reply)
+    if reply.status >= 300:
+        return reply, await upstream.read(reply)
+    guard, kind = call.guard, reply.content_type
+    # The official clients read a stream that they asked for, whatever it is called.
+    if kind in _VAGUE_TYPES and (request := guard.interaction.request) and request.body.get("stream"):
+        kind = reply.headers["Content-Type"] = guard.protocol.stream_type
+    return reply, None if kind in FRAMINGS else await reply.read()

@@ -7,10 +7,11 @@ from typing import Self
 
 from multidict import CIMultiDict
 
-from pratique.sidecar.errors import CutShort, unreadable
+from pratique.sidecar.errors import CutShort, RelayError, unreadable
 
 MAX_BODY_BYTES = 64 << 20
 MAX_UNREAD_BYTES = 256 << 10
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
 class ServerReply:
@@ -22,8 +23,9 @@ class ServerReply:
         self.ended = False
         self._transport = transport
         self._has_body = has_body
-        self._is_cut_short = False
-        self._unread: list[bytes] = []
+        self._error: Callable[[], RelayError] | None = None
+        """An error that was kept here would be in a cycle with its traceback."""
+        self._unread = bytearray()
         self._inflater: zlib._Decompress | None = None
         self._waiter: asyncio.Future[None] | None = None
         self._take: Callable[[bytes], bool] | None = None
@@ -38,10 +40,6 @@ class ServerReply:
     @property
     def content_type(self) -> str:
         return self.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-
-    @property
-    def _unread_size(self) -> int:
-        return sum(map(len, self._unread))
 
     async def head(self) -> None:
         """Waits for the status and the headers."""
@@ -69,43 +67,20 @@ class ServerReply:
             self._waiter = self._take = None
 
     async def read(self) -> bytes:
-        if self.ended and not self._is_cut_short and self._unread_size <= MAX_BODY_BYTES:
-            pieces, self._unread = self._unread, []
-            return b"".join(pieces)
+        if self.ended and not self._error and len(self._unread) <= MAX_BODY_BYTES:
+            return self._take_unread()
         pieces, size = [], 0
 
         def keep(piece: bytes) -> bool:
             nonlocal size
             pieces.append(piece)
             if (size := size + len(piece)) > MAX_BODY_BYTES:
-                raise unreadable(f"it is over {MAX_BODY_BYTES >> 20} MiB")
+                raise _too_large()
             return True
 
         with self:
             await self.flow(keep)
         return b"".join(pieces)
-
-    def deliver(self) -> None:
-        """Hands on what has been parsed, or keeps it until it is asked for."""
-        waiter, take = self._waiter, self._take
-        if waiter is None or waiter.done():
-            if self._unread_size > MAX_UNREAD_BYTES and not self.ended:
-                self._transport.pause_reading()
-        elif take is None:
-            if self.status or self.ended:
-                waiter.set_result(None)
-        else:
-            piece, self._unread = b"".join(self._unread), []
-            try:
-                if piece and not take(piece):
-                    waiter.set_result(None)
-                elif self._is_cut_short:
-                    waiter.set_exception(CutShort())
-                elif self.ended:
-                    take(b"")
-                    waiter.set_result(None)
-            except Exception as error:
-                waiter.set_exception(error)
 
     def begin(self, status: int) -> None:
         if status < 200:
@@ -113,19 +88,66 @@ class ServerReply:
             return
         # The request says not to compress, and some gateways do all the same.
         if self.headers.get("Content-Encoding", "identity").lower() != "identity":
-            self._inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+            self._inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
         self.status, self.ended = status, not self._has_body
 
-    def add(self, piece: bytes) -> None:
+    def deliver(self, piece: bytes = b"") -> None:
+        """Hands on what has been parsed, or keeps it until it is asked for."""
         if self._inflater:
-            piece = self._inflater.decompress(piece, MAX_BODY_BYTES + 1)
-            if self._inflater.unconsumed_tail or self._unread_size > MAX_BODY_BYTES:
-                raise ValueError("it inflates too far")
-        self._unread.append(piece)
+            piece = self._inflated(piece)
+        waiter, take = self._waiter, self._take
+        if waiter is None or take is None or waiter.done():
+            self._unread += piece
+            if waiter and not waiter.done() and (self.status or self.ended):
+                waiter.set_result(None)
+            if len(self._unread) > MAX_UNREAD_BYTES and not self.ended:
+                self._transport.pause_reading()
+            return
+        if self._unread:
+            piece = self._take_unread() + piece
+        try:
+            if piece and not take(piece):
+                waiter.set_result(None)
+            elif self._error:
+                waiter.set_exception(self._error())
+            elif self.ended:
+                take(b"")
+                waiter.set_result(None)
+        except Exception as error:
+            waiter.set_exception(error)
+            del waiter  # The traceback holds this frame.
 
     def lose_connection(self, *, is_clean: bool) -> None:
         """A body of no stated length ends with its connection."""
         if not self.ended:
-            is_framed = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
-            self.ended, self._is_cut_short = True, is_framed or not is_clean
-            self.deliver()
+            self.ended = True
+            if not is_clean or "Content-Length" in self.headers or "Transfer-Encoding" in self.headers:
+                self._error = CutShort
+
+    def _take_unread(self) -> bytes:
+        unread = bytes(self._unread)
+        self._unread.clear()
+        return unread
+
+    def _inflated(self, piece: bytes) -> bytes:
+        """A gateway may end one gzip member and begin another at each flush."""
+        plain = bytearray()
+        while piece and self._inflater and not self._error:
+            if self._inflater.eof:
+                self._inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
+            try:
+                plain += self._inflater.decompress(piece, MAX_BODY_BYTES + 1)
+            except zlib.error:
+                self._fail(lambda: unreadable("it is compressed, and not with gzip"))
+            if len(plain) + len(self._unread) > MAX_BODY_BYTES:
+                self._fail(_too_large)
+            piece = self._inflater.unused_data
+        return b"" if self._error else bytes(plain)
+
+    def _fail(self, error: Callable[[], RelayError]) -> None:
+        self.__exit__()
+        self.ended, self._error = True, error
+
+
+def _too_large() -> RelayError:
+    return unreadable(f"it is over {MAX_BODY_BYTES >> 20} MiB")

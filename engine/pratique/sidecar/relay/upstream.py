@@ -5,6 +5,7 @@ import logging
 import ssl
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -16,8 +17,8 @@ from pratique.llm.vendors import VENDORS, vendor_at
 from pratique.protocols import CHAT, codec
 from pratique.sidecar.errors import RelayError
 from pratique.sidecar.relay.address import Address
-from pratique.sidecar.relay.connections import ConnectionPool
 from pratique.sidecar.relay.exposure import exposed_address
+from pratique.sidecar.relay.pool import ConnectionPool
 from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.routes import standard
 
@@ -176,11 +177,12 @@ class Upstream:
 
 def relayed(headers: Mapping[str, str]) -> CIMultiDict[str]:
     """The headers that mean something at the other end. Pratique's own never cross."""
-    kept: CIMultiDict[str] = CIMultiDict()
-    for name, value in headers.items():
-        if (lower := name.lower()) not in _NOT_RELAYED and not lower.startswith("x-pratique-"):
-            kept.add(name, value)
-    return kept
+    return CIMultiDict([header for header in headers.items() if _crosses(header[0])])
+
+
+@lru_cache(256)
+def _crosses(name: str) -> bool:
+    return name.lower() not in _NOT_RELAYED and not name.lower().startswith("x-pratique-")
 
 
 def read_key(path: Path | None) -> str | None:

@@ -37,8 +37,9 @@ class Shipper:
         self._pending = self._size = 0
         self._records: list[msgspec.Raw] = []
         self._texts: dict[str, msgspec.Raw] = {}
-        self._has_news = False
-        self._wake = asyncio.Event()
+        self._due: asyncio.TimerHandle | None = None
+        """Set while there is news for the next batch."""
+        self._sealed = asyncio.Event()
         self._ledger_is_down = False
         for stream, requests, batches in left_behind(settings.spool_dir):
             last_word = Batch(stream=stream, number=batches + 1, records=[self._ingress(stream, requests, 0)])
@@ -70,17 +71,18 @@ class Shipper:
             self._seal()
 
     async def run(self) -> None:
-        """Seals and sends batches as records come. An idle sidecar sends nothing."""
+        """Sends batches as they are sealed. An idle sidecar sends nothing."""
         while True:
-            await self._send_waiting()
-            if not self.spool.size:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(HEARTBEAT_SECONDS):
-                        await self._wake.wait()
-                self._has_news |= self._pending > 0
-            await asyncio.sleep(RETRY_SECONDS if self._ledger_is_down else LINGER_SECONDS)
-            self._wake.clear()
-            self._seal()
+            self._sealed.clear()
+            if not await self._send_waiting():
+                await asyncio.sleep(RETRY_SECONDS)
+                continue
+            try:
+                async with asyncio.timeout(HEARTBEAT_SECONDS):
+                    await self._sealed.wait()
+            except TimeoutError:
+                if self._pending:
+                    self._note_news()
 
     async def flush(self, seconds: float) -> None:
         """What the ledger does not take in that time stays on disk."""
@@ -99,12 +101,15 @@ class Shipper:
         return Ingress(stream=stream, seen=seen, pending=pending, revision=revision, lane=lane)
 
     def _note_news(self) -> None:
-        self._has_news = True
-        self._wake.set()
+        if self._due is None:
+            seconds = RETRY_SECONDS if self._ledger_is_down else LINGER_SECONDS
+            self._due = asyncio.get_running_loop().call_later(seconds, self._seal)
 
     def _seal(self) -> None:
-        if not self._has_news:
+        if self._due is None:
             return
+        self._due.cancel()
+        is_behind = self._ledger_is_down or self.spool.size > 0
         count = self._ingress(self.stream, self._counts.requests, self._pending)
         self._describe(count)
         # A `Batch`, of records that were encoded as they came so that its size is known.
@@ -114,8 +119,9 @@ class Shipper:
             "records": [*self._records, count],
         }
         self.spool.put(msgspec.json.encode(batch | {"texts": self._texts}), len(self._records))
-        self._records, self._texts, self._size, self._has_news = [], {}, 0, False
-        if self._ledger_is_down:
+        self._records, self._texts, self._size, self._due = [], {}, 0, None
+        self._sealed.set()
+        if is_behind:  # A ledger that hangs is not known to be down for a long while.
             self.spool.save()
 
     async def _send_waiting(self) -> bool:
