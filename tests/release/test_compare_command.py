@@ -168,6 +168,27 @@ def test_reasoning_is_a_fault_only_where_users_would_newly_see_it(before, after,
     assert pratique.compare(*logs).metrics["shown_reasoning"].verdict == verdict
 
 
+def test_a_first_url_that_stops_answering_gives_no_verdict(before):
+    expiring = DemoModel(lambda _: GOOD if len(expiring.prompts) < 16 else Reply("Expired.", status=401))
+    with expiring.running() as first, DemoModel(lambda _: GOOD).running() as second:
+        assert "check the key" in str(compare(first, second, "--prompts", before).exception)
+
+
+def test_a_fault_on_the_few_prompts_with_a_picture_is_worse_though_they_share_one_text(tmp_path):
+    def with_picture(number):
+        picture = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,AAA{number}"}}
+        return [{"type": "text", "text": "Describe this."}, picture]
+
+    contents = [*QUESTIONS[:10], *map(with_picture, range(12))]
+    rows = ({"messages": [{"role": "user", "content": each}]} for each in contents)
+    (tmp_path / "prompts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    blind = DemoModel(lambda asked: Reply("No.", status=400) if "image_url" in str(asked.body) else GOOD)
+    with DemoModel(lambda _: GOOD).running() as first, blind.running() as second:
+        result = json.loads(compare(first, second, "--prompts", tmp_path / "prompts.jsonl", "--json").stdout)
+    found = result["metrics"]["media_faults"]
+    assert (found["verdict"], found["pairs"]) == ("worse", 12)
+
+
 def test_errors_are_a_result_and_a_wrong_key_is_not(before):
     good, failing = DemoModel(lambda _: GOOD), DemoModel(lambda _: Reply("Oops.", status=500))
     with good.running() as first, failing.running() as second:

@@ -122,7 +122,10 @@ async def test_a_good_candidate_survives_a_restart_and_drains_if_it_is_taken_bac
         assert (release.comparison.verdict, release.comparison.pairs) == ("no_worse", 60)
         await eventually(lambda: not sidecar.gate.is_withheld)
         assert (await rig.get(f"{admin}/readyz"))[0] == 200
+        await eventually(lambda: rig.sidecar.gate.has_canary)
+        assert (await rig.post(chat())).headers["Connection"] == "close"
         await rig.control(RevisionSet(revision="r1", release=TERMS))
+        assert "Connection" not in (await rig.post(chat())).headers
         await eventually(lambda: sidecar.gate.is_withheld)
         assert (await rig.get(f"{admin}/readyz"))[0] == 503
         assert (await rig.http.post(url + CHAT, json=chat())).status == 200

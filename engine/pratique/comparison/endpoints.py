@@ -15,7 +15,7 @@ AT_ONCE = 15
 """The verdict is looked at after each batch of this size, so a plainly bad model is asked 30 at most."""
 UNREACHABLE = 502
 
-_WRONG_SETUP = (401, 403, 404)
+_WRONG_SETUP = (401, 403, 404, 429)
 
 
 async def ask_both(
@@ -31,7 +31,8 @@ async def ask_both(
         for start in range(0, len(prompts), AT_ONCE):
             batch = prompts[start : start + AT_ONCE]
             results = await asyncio.gather(*(_ask_all(client, batch) for client in clients))
-            for answers, failures in results if start == 0 else ():
+            # The second may fail later on, which is a result. Without the first there is nothing to compare.
+            for answers, failures in results if start == 0 else results[:1]:
                 _require_contact(answers, failures)
             await asyncio.to_thread(comparer.add, list(zip(results[0][0], results[1][0], strict=True)))
             advance(start + len(batch), len(prompts))
@@ -47,7 +48,7 @@ async def _only_model(client: ChatClient) -> str:
 
 
 def _require_contact(answers: list[Interaction], failures: dict[str, CallFailed]) -> None:
-    """A wrong URL, key or name says nothing of a model, so it gives no verdict."""
+    """A wrong URL, key or name, or a spent quota, says nothing of a model, so it gives no verdict."""
     unheard = [each for each in failures.values() if each.status is None or each.status in _WRONG_SETUP]
     if len(unheard) == len(answers):
         raise unheard[0]
@@ -93,6 +94,7 @@ def _unanswered(prompt: Interaction) -> Interaction:
         "messages",
         "context",
         "params",
+        "request",
         "tools",
         "unreadable",
         "group",

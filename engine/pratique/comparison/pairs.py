@@ -50,7 +50,14 @@ def _without_system(interaction: Interaction) -> Hashable:
 
 def _whole_request(interaction: Interaction) -> Hashable:
     system = (each.content for each in interaction.messages if each.role == "system")
-    return _without_system(interaction), tuple(map(_plain, system))
+    return _without_system(interaction), tuple(map(_plain, system)), _unread(interaction)
+
+
+def _unread(interaction: Interaction) -> int | None:
+    """One text that is sent with two pictures makes two prompts."""
+    if not (interaction.unreadable and interaction.request):
+        return None
+    return hash(repr([interaction.request.body.get(key) for key in ("messages", "input", "images")]))
 
 
 def _plain(text: str) -> str:

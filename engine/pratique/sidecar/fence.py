@@ -37,6 +37,13 @@ def is_withheld(ledger: Fence | None, copy: Fence | None, revision: str) -> bool
     return revision in copy.withheld or revision not in (copy.serving, copy.revision)
 
 
+def has_canary(fence: Fence | None) -> bool:
+    """Whether two revisions share the traffic."""
+    if fence is None or not fence.serving:
+        return False
+    return fence.revision not in (fence.serving, *fence.withheld, *fence.barred)
+
+
 def adapter_closure(ledger: Fence | None, copy: Fence | None, revision: str, name: str) -> RelayError | None:
     """Why requests for this model name are refused, if it is an adapter that is quarantined alone."""
     lifted = ledger.lifted if ledger else []

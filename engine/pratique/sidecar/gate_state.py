@@ -14,7 +14,7 @@ from pratique.ledger.service.client import LedgerClient
 from pratique.ledger.service.messages import Fence
 from pratique.profile import Profile
 from pratique.sidecar.errors import RelayError
-from pratique.sidecar.fence import adapter_closure, closure, is_withheld
+from pratique.sidecar.fence import adapter_closure, closure, has_canary, is_withheld
 from pratique.sidecar.guard.answer import GuardRules
 from pratique.sidecar.routing import FENCE_FILE, ROUTING_FILE, Routing
 from pratique.sidecar.settings import Settings
@@ -39,6 +39,8 @@ class GateState:
         self.is_withheld = False
         """This pod's revision is a candidate that must stay out of every Service."""
         self.was_admitted = False
+        self.has_canary = False
+        """A Service shares out connections, so while this holds none is kept open."""
         self.listeners: list[Callable[[], None]] = []
         self._settings = settings
         self._has_served = False
@@ -122,6 +124,7 @@ class GateState:
         is_candidate = self._settings.lane == "production" and (self.closure or not self._has_served)
         self.is_withheld = bool(is_candidate) and is_withheld(ledger, self._copy, revision)
         self.was_admitted |= not self.is_withheld
+        self.has_canary = has_canary(self.fence)
 
     def _take_profile(self, fence: Fence) -> None:
         if self._profile != (fence.profile_name, fence.profile):

@@ -233,7 +233,7 @@ class Relay:
     def _stamped(self, visit: _Visit, response: web.StreamResponse) -> web.StreamResponse:
         if visit.call:
             response.headers["X-Pratique-Id"] = visit.call.id
-        if self.draining or self._gate.is_withheld:
+        if self.draining or self._gate.is_withheld or (self._gate.has_canary and visit.call):
             response.force_close()
         return response
 
