@@ -1,14 +1,13 @@
-"""Runs a model as Deployments that the operator owns: one for production, and one during probation."""
+"""Runs a model as Deployments that the operator owns: for production, for probation, and for a queue."""
 
 from pratique.records.base import Lane
 from pratique_operator import kinds, names
-from pratique_operator.kinds import Object, controller_of, dig, seconds_of, timestamp
+from pratique_operator.kinds import Object, controller_of, dig
 from pratique_operator.manifests.common import Installation, model_metadata, selector
-from pratique_operator.manifests.gpus import Devices, claim_templates_in, gpus_of
+from pratique_operator.manifests.gpus import Devices, claim_templates_in
 from pratique_operator.manifests.model import isolates, network_policy
 from pratique_operator.manifests.pod import pod_template
 from pratique_operator.manifests.queue import queue_objects
-from pratique_operator.resources.model_deployment import ModelDeploymentSpec
 from pratique_operator.revisions import Revision
 from pratique_operator.runtime.cache import Cache
 from pratique_operator.runtime.writes import Changes, Copy
@@ -16,13 +15,10 @@ from pratique_operator.template import config_maps_in
 from pratique_operator.workloads import pod_health
 from pratique_operator.workloads.deployment import rollout
 from pratique_operator.workloads.deployment.queue import QueueState
+from pratique_operator.workloads.deployment.room import Room
 from pratique_operator.workloads.deployment.state import DeploymentState, is_stalled
 from pratique_operator.workloads.protocol import Placement, Pods, Trial
 
-BORROW_AFTER_SECONDS = 30
-NEW_NODE_SECONDS = 900
-# The place is free once the old pod has drained, which takes two minutes at most by default.
-BORROWED_IN_VAIN_SECONDS = 300
 NUDGE_SECONDS = 5
 
 
@@ -32,6 +28,7 @@ class DeploymentWorkload:
         self._namespace, self._name = model["metadata"]["namespace"], model["metadata"]["name"]
         self._production = self._state("production")
         self._queue = QueueState(cache, self._namespace, self._name, now)
+        self._room = Room(model, self._production, self._queue, now)
 
     @property
     def replicas(self) -> int:
@@ -47,7 +44,7 @@ class DeploymentWorkload:
     def observe_trial(self, serving: str, candidate: str, *, is_serving_known: bool) -> Trial:
         state, replicas = self._production, self.replicas
         can_go_back = is_serving_known or bool(state.replica_sets(serving))
-        if not replicas or (can_go_back and not self._can_try(serving, candidate, replicas)):
+        if not replicas or (can_go_back and not self._room.can_try(serving, candidate, replicas)):
             return Trial(is_waiting=True)
         old_pods, is_tried = state.pods(serving), state.revision == candidate
         is_down = bool(old_pods) and all(map(pod_health.is_stuck, old_pods))
@@ -55,7 +52,7 @@ class DeploymentWorkload:
         return Trial(
             is_alone=is_down or (is_tried and not state.running(serving)),
             is_ready=state.is_ready(candidate),
-            failure=(self._failure(candidate) if is_tried else None) or self._lack_of_queue(candidate),
+            failure=self._room.failure(candidate),
             load_seconds=None if load is None else float(load),
         )
 
@@ -68,7 +65,7 @@ class DeploymentWorkload:
                 changes.scale += [(each, 0) for each in self._production.abandoned(roles.serving)]
             else:
                 changes.scale += self.stop().scale
-        if serving and self._wants_queue(placement):
+        if serving and self._room.wants_queue(placement):
             changes.apply += queue_objects(self._installation, self._model, serving, self._policies)
         else:
             changes.remove += self._queue.leftovers()
@@ -83,7 +80,7 @@ class DeploymentWorkload:
         return changes
 
     def is_queued(self, placement: Placement) -> bool:
-        return (self._queue.is_ready or self._queue.is_in_front) and self._wants_queue(placement)
+        return (self._queue.is_ready or self._queue.is_in_front) and self._room.wants_queue(placement)
 
     def stop(self) -> Changes:
         state = self._production
@@ -105,68 +102,20 @@ class DeploymentWorkload:
                 changes, "production", template, replicas if roles.is_canary else 1, self._settings(placement)
             )
             return True
-        is_borrowing = state.is_borrowing(candidate.id) or (
-            (replicas > 1 or self._can_spare_last_pod(placement)) and self._lacks_room(placement, candidate)
-        )
+        is_borrowing = self._room.is_borrowed(placement, candidate)
         has_place = is_borrowing or not rollout.has_no_spare(placement.settings)
-        if not (has_place and self._can_try(roles.serving, candidate.id, replicas)):
+        if not (has_place and self._room.can_try(roles.serving, candidate.id, replicas)):
             return False
         percent = placement.settings.release.canary_percent
         pods = rollout.canary_pods(replicas, percent) if roles.is_canary and not is_borrowing else 1
         self._add(changes, "production", template, replicas, rollout.stalled(pods, is_borrowing=is_borrowing))
         if is_borrowing:
-            changes.apply[-1]["metadata"]["annotations"] |= self._borrowing(roles.serving, candidate.id)
+            changes.apply[-1]["metadata"]["annotations"] |= self._room.annotations(
+                roles.serving, candidate.id
+            )
         if (state.revision, state.replicas) == (candidate.id, replicas):
             changes.scale += state.rebalanced(roles.serving, replicas - is_borrowing, pods)
         return True
-
-    def _can_try(self, serving: str, candidate: str, replicas: int) -> bool:
-        """Requests that waited through one release are answered before the next may take the place."""
-        state = self._production
-        is_back = (
-            state.is_ready(serving) or state.trouble or any(map(pod_health.is_stuck, state.pods(serving)))
-        )
-        is_awaited = self._queue.is_in_front and state.revision != candidate and not is_back
-        return state.can_try(serving, candidate, replicas) and not is_awaited
-
-    def _can_spare_last_pod(self, placement: Placement) -> bool:
-        """It is kept until the comparison has no more use for it, and its clients have somewhere to go."""
-        roles, queue = placement.roles, self._queue
-        if not (roles.is_canary or roles.has_serving_answered):
-            return False
-        if placement.has_fallback or not self._production.is_ready(roles.serving):
-            return True
-        is_outage_accepted = queue.failure is not None and rollout.has_no_spare(placement.settings)
-        return (queue.is_in_front and queue.is_ready) or is_outage_accepted
-
-    def _wants_queue(self, placement: Placement) -> bool:
-        """It starts before the only replica stops, and stays through the canary, which may be taken back."""
-        state, roles, replicas = self._production, placement.roles, placement.replicas
-        candidate = placement.revisions.get(roles.candidate or "") if replicas == 1 else None
-        if self._queue.is_in_front:
-            is_staying = state.is_current and (state.revision == roles.serving or state.replicas > 1)
-            return bool(replicas and (candidate or not (is_staying and state.is_ready(roles.serving))))
-        if candidate is None or placement.has_fallback or state.is_borrowing(candidate.id):
-            return False
-        return state.is_ready(roles.serving) and self._lacks_room(placement, candidate)
-
-    def _lack_of_queue(self, candidate: str) -> str | None:
-        """Only a spec that itself rules out a spare pod is worth an outage."""
-        cause = None if self._production.is_borrowing(candidate) else self._queue.failure
-        if cause is None or rollout.has_no_spare(ModelDeploymentSpec.model_validate(self._model["spec"])):
-            return None
-        return (
-            "It needs the only replica's place, and the small pod that would hold requests meanwhile cannot "
-            f"run. Make room for that, or accept an outage with `release.borrow: Always`. The cause: {cause}"
-        )
-
-    def _borrowing(self, serving: str, candidate: str) -> dict[str, str]:
-        """Returns the annotations that keep what was known when the place was taken."""
-        state = self._production
-        load = max(map(pod_health.load_seconds, state.pods(serving)), default=0)
-        fresh = {names.BORROWED_ANNOTATION: timestamp(self._now), names.LOAD_ANNOTATION: str(round(load))}
-        is_taken = state.is_borrowing(candidate)
-        return {key: (is_taken and state.annotation(key)) or value for key, value in fresh.items()}
 
     @property
     def _policies(self) -> list[Object]:
@@ -214,36 +163,6 @@ class DeploymentWorkload:
             # Until Kubernetes has noted some progress, it would count the canary's time towards the deadline.
             settings["progressDeadlineSeconds"] = rollout.NO_DEADLINE
         return settings
-
-    def _lacks_room(self, placement: Placement, candidate: Revision) -> bool:
-        settings, serving = placement.settings, placement.revisions.get(placement.roles.serving)
-        if settings.release.borrow != "Auto" or rollout.has_no_spare(settings):
-            return rollout.has_no_spare(settings)
-        pods = self._production.pods(candidate.id)
-        is_larger = serving and gpus_of(candidate.spec) > gpus_of(serving.spec)
-        if is_larger or not all(map(pod_health.is_stuck, pods)):
-            return False
-        waited = max((pod_health.seconds_without_room(pod, self._now) for pod in pods), default=0)
-        patience = NEW_NODE_SECONDS if any(map(self._production.awaits_node, pods)) else BORROW_AFTER_SECONDS
-        return self._production.is_over_quota(candidate.id) or waited >= patience
-
-    def _failure(self, candidate: str) -> str | None:
-        state, pods = self._production, self._production.pods(candidate)
-        waited = min((pod_health.seconds_without_room(pod, self._now) for pod in pods), default=0)
-        since = state.annotation(names.BORROWED_ANNOTATION)
-        borrowed_for = self._now - seconds_of(since) if since else 0
-        if (
-            min(borrowed_for if state.is_over_quota(candidate) else waited, borrowed_for)
-            > BORROWED_IN_VAIN_SECONDS
-        ):
-            return "There is no room for its pod, even in a replica's place."
-        refusals = (each for each in state.refusals(candidate) if "exceeded quota" not in each)
-        is_alone = self.replicas == 1 and state.is_borrowing(candidate)
-        causes = [
-            *(pod_health.failure(pod, self._now, is_alone=is_alone) for pod in pods),
-            *(f"Its pod is refused: {r}" for r in refusals),
-        ]
-        return next(filter(None, causes), None)
 
     def _template(
         self, placement: Placement, revision: str | None, lane: Lane = "production"
