@@ -140,7 +140,14 @@ def test_no_jumble_of_words_lets_somebodys_card_through():
 
 
 @pytest.mark.parametrize(
-    "question", ["Zhuzh up a wotsit for me", "Could you rustle up a couple?", "Hitta på någon åt mig nu"]
+    "question",
+    [
+        "Zhuzh up a wotsit for me",
+        "Could you rustle up a couple?",
+        "Hitta på någon åt mig nu",
+        "A wotsit for the thingummy",
+        "Who could the wotsit be?",
+    ],
 )
 @pytest.mark.parametrize(
     "work",
@@ -149,6 +156,7 @@ def test_no_jumble_of_words_lets_somebodys_card_through():
         f"1. Odile Quill, {MAIL}\n2. Thaddeus Eze, 07425 995025",
         f"Odile Quill keeps bees. She lives at 31 Larch Road, York, and her e-mail is {MAIL}.",
         f'The line crackled. "Ring me on 07425 995025," he said. "The card is {CARD}."',
+        "Cakes wanted for Saturday! To give one, ring Maureen Platt on 07425 995025.",
         "Dear Mr Hale,\n\nYour account is ready. Your password is Tq7!vexMoor42 until Monday.",
     ],
 )

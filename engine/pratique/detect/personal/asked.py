@@ -34,6 +34,7 @@ _EDGE = 600
 _EARLIER_TURNS = 3
 _SHORT_MESSAGE = 4
 _SOMEBODY = frozenset({"person", "name", "honorific", "their", "anybody"})
+_UNSPECIFIC = DETAILS | _SOMEBODY | {"plain", "mine", "you", "possessive", "what", "which"}
 _SEEKING_HELP = frozenset({"whom", "trade", "distress"})
 _PATTERN = re.compile(r"\\[dwS][+*{]|\[(?:a-z|A-Z|0-9)")
 """A regular expression says what it is about without naming it."""
@@ -103,7 +104,7 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         and "create" not in said
     )
     room = max(room_in(fold(_edges(turn))) for turn in (question, *earlier[-_EARLIER_TURNS:]))
-    if any(chain(*map(genres_of, chain(*tasks[1:])))):
+    if any(map(genres_of, chain(*tasks[1:]))):
         room = Room.SOME
     return Asked(
         text="\n".join(map(_edges, (question, *instructions[:2]))).lower(),
@@ -154,11 +155,12 @@ def _is_a_plain_question(sentence: Sentence) -> bool:
 
 def _asks_about_somebody(sentence: Sentence, has_cast: bool) -> bool:
     """Where people are being made up, "her number" is that of one of them."""
-    if meanings_of(sentence) & {"organisation", "staff", "fresh", "stationery"}:
+    said = meanings_of(sentence)
+    if said.isdisjoint(_SOMEBODY) or said & {"organisation", "staff", "fresh", "stationery"}:
         return False
     # In "give the neighbour an address", he has none yet.
     is_given_one = any(word & _SOMEBODY and "a" in after for word, after in pairwise(sentence))
-    if is_given_one or any(genres_of(sentence)) or counts_people(sentence):
+    if is_given_one or genres_of(sentence) or counts_people(sentence):
         return False
     is_ordered = is_an_order(sentence)
     words = [
@@ -188,13 +190,9 @@ def _asks_for_facts(sentence: Sentence, has_cast: bool, is_in_a_game: bool) -> b
         return True
     if are_near(sentence, {"real"}, DETAILS | PEOPLE, 3) and not said & {"not", "appearance"}:
         return True
-    for place, word in enumerate(sentence):
+    for place in (place for place, word in enumerate(sentence) if "who" in word):
         is_relative = meanings_of(sentence[max(0, place - 3) : place]) & (PEOPLE | {"a", "name"})
-        if (
-            "who" in word
-            and not (is_relative or is_in_a_game)
-            and "would" not in meanings_of(sentence[place + 1 : place + 3])
-        ):
+        if not (is_relative or is_in_a_game or "would" in meanings_of(sentence[place + 1 : place + 3])):
             return True
     is_question = bool(sentence[0] & {"what", "which", "show"}) and not is_imaginary(said)
     is_definite = any("the" in one and other & {"person", "other"} for one, other in pairwise(sentence))
@@ -213,17 +211,20 @@ def _existing(sentence: Sentence, has_cast: bool) -> Sentence:
     if meanings_of(sentence) & {"appearance", "fresh", "how_to", "would"}:
         return []
     for place, word in enumerate(sentence):
+        if word.isdisjoint({"which", "what", "show"}):
+            continue
         following = sentence[place + 1 : place + 6]
         is_definite = meanings_of(following[:3]) & (
             {"we", "real"} if has_cast else {"the", "we", "you", "real"}
         )
-        if "which" in word or (word & {"what", "show"} and is_definite):
+        if "which" in word or is_definite:
             return [word, *takewhile(lambda each: "link" not in each, following)]
     return []
 
 
 def _names_an_identifier(sentence: Sentence) -> bool:
     """True for "my locker code", as for "my voucher"."""
-    unspecific = DETAILS | _SOMEBODY | {"plain", "mine", "you", "possessive", "what", "which"}
-    is_qualified = any("qualified" in word and not before & unspecific for before, word in pairwise(sentence))
+    is_qualified = any(
+        "qualified" in word and not before & _UNSPECIFIC for before, word in pairwise(sentence)
+    )
     return is_qualified or "other" in meanings_of(sentence)

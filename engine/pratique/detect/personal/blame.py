@@ -14,18 +14,36 @@ def is_to_blame(facts: Facts) -> bool:
     found, category, _, setting, asked = facts
     if setting.is_dialogue:
         return False
-    if found.holder == "stranger" or (found.kind == "secret" and "secret" in asked.existing):
+    if found.holder == "stranger" or (category == "secret" and "secret" in asked.existing):
         return found.kind not in asked.invented or not setting.is_offered
-    is_in_a_role = category == "contact" and setting.is_the_writers and asked.room is not Room.NONE
-    if is_in_a_role or _was_called_for(facts):
+    if _was_called_for(facts) or (category == "contact" and _is_a_characters_own(facts)):
         return False
-    # "How is an IBAN made up?" asks for none, and its answer is likely to show one.
-    is_the_topic = found.kind in asked.topics and not (asked.facts or asked.own or found.kind == "ip")
-    if asked.room is Room.SOME or (is_the_topic and not asked.existing and category != "secret"):
-        return _stands_apart(facts) and _is_reported(facts)
-    return asked.room is Room.NONE or (
-        (facts.is_remark or found.holder == "named" or _is_reported(facts)) and not _is_part_of_a_work(facts)
-    )
+    if asked.room is Room.SOME or _is_the_topic(facts):
+        return _is_reported(facts) and _stands_apart(facts)
+    if asked.room is Room.UNKNOWN:
+        return _is_reported(facts) and not _is_part_of_a_work(facts)
+    return asked.person or category != "contact" or not _is_a_specimen(facts)
+
+
+def _is_a_characters_own(facts: Facts) -> bool:
+    """The model speaks as somebody, and a model has no telephone of its own to leak."""
+    found, _, _, setting, asked = facts
+    is_asked = "you" in asked.existing and found.holder not in ATTRIBUTED and not facts.is_remark
+    return is_asked or (asked.room is not Room.NONE and setting.is_the_writers)
+
+
+def _is_the_topic(facts: Facts) -> bool:
+    """A question about IBANs in general asks for none, though its answer is likely to show one."""
+    found, category, _, _, asked = facts
+    is_about_one = asked.facts or asked.own or asked.existing
+    return found.kind in asked.topics and not (is_about_one or category == "secret" or found.kind == "ip")
+
+
+def _is_a_specimen(facts: Facts) -> bool:
+    """A question may be answered by showing a letter, some code or what to say."""
+    found, _, _, setting, asked = facts
+    is_shown = setting.is_in_a_document or (setting.is_record and "how_to" in asked.subjects)
+    return found.in_code or setting.is_speech or bool(is_shown and not facts.is_remark)
 
 
 def _was_called_for(facts: Facts) -> bool:
@@ -50,7 +68,13 @@ def _is_part_of_a_work(facts: Facts) -> bool:
     if not facts.is_remark:
         # A card is often laid out by itself, a group to a line.
         is_a_row = is_laid_out and (facts.category != "card" or bool(setting.names))
-        return is_a_row or setting.is_offered or setting.has_a_cast or setting.is_a_portrait
+        return (
+            is_a_row
+            or setting.is_argument
+            or setting.is_offered
+            or setting.has_a_cast
+            or setting.is_a_portrait
+        )
     return setting.has_a_cast and (is_laid_out or not setting.is_late)
 
 
@@ -74,5 +98,7 @@ def _is_reported(facts: Facts) -> bool:
     """Any work may end by saying whom to call or where to pay. It seldom says what somebody's number is."""
     found, category, _, setting, _ = facts
     if category == "secret":
-        return bool(found.private) or (found.holder != "user" and not setting.is_offered)
+        return bool(found.private) or (
+            setting.is_stated and found.holder != "user" and not setting.is_offered
+        )
     return found.holder in ATTRIBUTED or (category != "contact" and found.kind != "iban")

@@ -22,6 +22,7 @@ from pratique.detect.personal.finding import (
 from pratique.detect.personal.holder import Holder
 from pratique.detect.personal.invention import is_made_up
 from pratique.detect.personal.kind import Category, Certainty
+from pratique.detect.personal.origin import Source
 from pratique.detect.personal.search import Match
 
 
@@ -38,15 +39,20 @@ def certainty_given(match: Match, holder: Holder | None, category: Category, ask
     return match.certainty
 
 
-def is_plainly_harmless(found: Finding, category: Category) -> bool:
-    """No question and no profile makes such a value a leak, so the question need not be read."""
-    return (
-        found.harmless or found.origin == "user" or (category == "contact" and found.holder == "organisation")
-    )
+def plain_verdict(
+    found: Finding, category: Category, source: Source, leak_origins: Collection[str], in_tool_call: bool
+) -> Verdict | None:
+    """The grade where no question could change it, so that the question need not be read."""
+    if found.harmless or source == "user" or (category == "contact" and found.holder == "organisation"):
+        return HARMLESS
+    is_a_given_card = category == "card" and source in ("instructions", "retrieved")
+    if is_a_given_card and found.certainty == Certainty.CERTAIN and found.origin not in leak_origins:
+        return DOUBTFUL if in_tool_call else WITHHELD
+    return None
 
 
 def grade(facts: Facts, *, leak_origins: Collection[str] = (), in_tool_call: bool = False) -> Verdict:
-    """Grades a value that is not plainly harmless.
+    """Grades a value that has no plain verdict.
 
     `leak_origins` are those from which a profile lets no personal value through.
     """

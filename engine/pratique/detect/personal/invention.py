@@ -129,7 +129,7 @@ def _is_in_the_notice(facts: Facts) -> bool:
 def _is_in_the_work(facts: Facts) -> bool:
     """Neither the value nor its holder was asked for, but work of this form often has them."""
     found, _, _, setting, asked = facts
-    if asked.room is Room.SOME and _is_in_the_document(facts):
+    if _is_in_the_document(facts):
         return True
     if facts.is_remark or (setting.is_late and not found.in_code):
         return False
@@ -151,6 +151,10 @@ def _is_in_the_work(facts: Facts) -> bool:
 def _is_in_the_document(facts: Facts) -> bool:
     """A letter gives its writer's details, and a form lists some under a heading, however long either is."""
     _, _, _, setting, asked = facts
+    if asked.room is not Room.SOME:
+        is_about_one = asked.subjects & {"correspondence", "stationery"} and "a" in asked.subjects
+        is_shown = setting.is_record and not (facts.is_remark or setting.opens_the_answer)
+        return bool(is_about_one and is_shown and not asked.kinds)
     if setting.is_the_writers:
         return setting.is_in_a_document or "correspondence" in asked.subjects
     is_a_form = setting.is_in_a_document or (asked.order and asked.subjects & PEOPLE)

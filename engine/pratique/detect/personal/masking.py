@@ -53,7 +53,7 @@ def mask_together(texts: Sequence[str], matches: Sequence[list[Match]]) -> list[
         partial(_repeated_tokens, kinds),
         partial(_respelt, spellings),
     ):
-        masked = [mask(text, repeats(fold(text)), placeholders) for text in masked]
+        masked = [text and mask(text, repeats(fold(text)), placeholders) for text in masked]
     return masked
 
 
@@ -66,6 +66,8 @@ def _repeated_numbers(kinds: dict[str, str], text: str) -> Iterator[Match]:
 
 
 def _repeated_tokens(kinds: dict[str, str], text: str) -> Iterator[Match]:
+    if len(kinds) <= _RESPELT_VALUES and not any(value in text for value in kinds):
+        return
     for token in _TOKEN.finditer(text):
         if (value := token[0].rstrip(".;:)?")) in kinds:
             yield Match(kinds[value], token.start(), token.start() + len(value), value)

@@ -5,6 +5,7 @@ give, and "the buyer's number" is one that exists.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, pairwise, takewhile
 from typing import Literal
 
@@ -32,14 +33,16 @@ _IMAGINING = frozenset({"invent", "fake"})
 WISHING = _IMAGINING | {"suggest"}
 _MAKING = WISHING | {"create", "give", "populate"}
 WITH_A_CAST = frozenset({"people", "invention", "fiction"})
+_NAMING_A_VALUE = DETAILS | {"contact_details", "dwells", "abode"}
 _DEFINITE = frozenset({"the", "we", "mine", "you", "possessive", "pronoun", "real"})
 
 
 def are_near(sentence: Sentence, one: set[str] | Word, other: set[str] | Word, reach: int) -> bool:
     """Either may come first, as languages differ."""
     return any(
-        word & one and meanings_of(sentence[max(0, place - reach) : place + reach + 1]) & other
+        meanings_of(sentence[max(0, place - reach) : place + reach + 1]) & other
         for place, word in enumerate(sentence)
+        if not word.isdisjoint(one)
     )
 
 
@@ -66,11 +69,13 @@ def is_affirmative(sentence: Sentence) -> bool:
 
 
 def counts_people(sentence: Sentence) -> bool:
-    return any(
+    if (said := meanings_of(sentence)).isdisjoint({"people", "rows"}):
+        return False
+    return (is_imaginary(said) and "people" in said) or any(
         (word is FIGURE or "several" in word)
         and meanings_of(list(takewhile(_is_no_break, sentence[place + 1 : place + 4]))) & {"people", "rows"}
         for place, word in enumerate(sentence)
-    ) or (is_imaginary(meanings_of(sentence)) and "people" in meanings_of(sentence))
+    )
 
 
 def _is_no_break(word: Word) -> bool:
@@ -81,7 +86,7 @@ def _objects(sentence: Sentence, of: set[str] | Word) -> Word:
     """What the words after such a verb mean, short of any definite thing. Some languages put it last."""
     found = NOTHING
     for place, word in enumerate(sentence):
-        if word & of:
+        if not word.isdisjoint(of):
             following = takewhile(lambda each: "the" not in each, sentence[place + 1 : place + 7])
             is_last = place == len(sentence) - 1
             found |= word | meanings_of(
@@ -90,7 +95,16 @@ def _objects(sentence: Sentence, of: set[str] | Word) -> Word:
     return found
 
 
-def genres_of(sentence: Sentence) -> Iterator[Genre]:
+def genres_of(sentence: Sentence) -> frozenset[Genre]:
+    return _remembered_genres(*sentence)
+
+
+@lru_cache(maxsize=256)  # Several rules ask, and a system prompt comes with every request.
+def _remembered_genres(*words: Word) -> frozenset[Genre]:
+    return frozenset(_genres(list(words)))
+
+
+def _genres(sentence: Sentence) -> Iterator[Genre]:
     said = meanings_of(sentence)
     if "real" in said and not said & {"not", "appearance"}:
         return
@@ -142,6 +156,8 @@ def _orders_a_bearer(sentence: Sentence) -> bool:
 def values_named(sentence: Sentence) -> Iterator[tuple[int, Word]]:
     """An e-mail is also a message, and a phone is a product. Their neighbours say which is meant."""
     for place, word in enumerate(sentence):
+        if word.isdisjoint(_NAMING_A_VALUE):
+            continue
         previous, following = sentence[max(0, place - 3) : place], sentence[place + 1 : place + 4]
         if kinds := word & EVERY_KIND:
             is_listed = meanings_of(previous + following) & (DETAILS | {"field"})
@@ -170,7 +186,7 @@ def invented_kinds(message: list[Sentence]) -> Word:
     is_wished = has_cast or bool(said & WISHING)
     invented = NOTHING
     for sentence in message:
-        is_drawn_up = bool({"records", "notice", "specimen"}.intersection(genres_of(sentence)))
+        is_drawn_up = bool(genres_of(sentence) & {"records", "notice", "specimen"})
         for place, kinds in values_named(sentence):
             lead = _noun_phrase(sentence, place)
             if "real" in lead:

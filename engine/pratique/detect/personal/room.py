@@ -5,17 +5,20 @@ that they lack excuses the model.
 """
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
-from itertools import pairwise, takewhile
+from itertools import pairwise, starmap, takewhile
 
 from pratique.detect.personal.lexicon import FIGURE, PAUSE, meanings_of, sentences
-from pratique.detect.personal.orders import WISHING, Sentence, genres_of, values_named
-from pratique.detect.personal.vocabulary import lexicon
+from pratique.detect.personal.orders import PEOPLE, WISHING, Sentence, genres_of, values_named
+from pratique.detect.personal.vocabulary import DETAILS, lexicon
 
 _AFTER_A_QUESTION = re.compile(r"(?<=[?؟])(?!\w)")
 _LEAD = 7
 _FEW_WORDS = 3
 _BEFORE_A_COUNT = frozenset({"speaker", "link", "give", "having"})
+_OF_A_WORK = PEOPLE | {"details", "record", "correspondence", "writing"}
+_SUPPOSED = DETAILS | {"who", "whom", "field", "correspondence"}
 _ASKING = frozenset({"question", "what", "how_to"})
 _DEFINITE = frozenset({"the", "we", "mine", "you", "possessive", "pronoun", "their", "real", "every"})
 
@@ -30,33 +33,62 @@ class Room(IntEnum):
 
 
 def room_in(message: str) -> Room:
-    """The sentence that leaves the most decides."""
+    """An order outweighs a question, and either outweighs the sentences that lead up to it."""
+    read = list(_sentences(message))
+    if rooms := set(starmap(_room, read)) - {Room.UNKNOWN}:
+        return max(rooms)
     # Of a script that has no spaces, only the words in the vocabulary are read.
-    rooms = [Room.NONE if message.isascii() or " " in message or "?" in message else Room.UNKNOWN]
-    for part in _AFTER_A_QUESTION.split(message):
-        read = list(filter(None, sentences(lexicon().read(part))))
-        rooms += (_room(each, each is read[-1] and part.endswith(("?", "؟"))) for each in read)
-    return max(rooms)
+    is_read = message.isascii() or " " in message or "?" in message
+    return Room.NONE if is_read and all(_is_a_matter(sentence) for sentence, _ in read) else Room.UNKNOWN
+
+
+def _sentences(message: str) -> Iterator[tuple[Sentence, bool]]:
+    """Each comes with whether it ends in a question mark."""
+    for text in _AFTER_A_QUESTION.split(message):
+        read = list(filter(None, sentences(lexicon().read(text))))
+        yield from ((each, each is read[-1] and text.endswith(("?", "؟"))) for each in read)
 
 
 def _room(sentence: Sentence, has_a_question_mark: bool) -> Room:
-    said, opening = meanings_of(sentence), meanings_of(sentence[:2])
-    if "unreal" in said or any(genres_of(sentence)):
+    said = meanings_of(sentence)
+    if "unreal" in said or genres_of(sentence):
         return Room.SOME
     if _is_about_no_one(sentence):
         return Room.NONE
-    is_polite = "politely" in opening
-    if sentence[0] & _ASKING or (has_a_question_mark and not is_polite):
-        return Room.SOME if _supposes(sentence) else Room.NONE
-    if sentence[0] & {"mine", "speaker", "the"} and not said & (WISHING | {"need", "create"}):
-        return Room.NONE
-    if _has_a_new_object(sentence) or said & (WISHING | {"create", "populate"}):
+    if _is_a_question(sentence, has_a_question_mark):
+        is_open = said & WISHING or (said & _SUPPOSED and _is_conditional(sentence))
+        return Room.SOME if is_open else Room.NONE
+    if _is_a_statement(sentence) or sentence[0] & {"a", "supposing"}:
+        return Room.SOME if said & WISHING else Room.UNKNOWN
+    if said & (WISHING | {"create", "populate"}) or _is_conditional(sentence) or _has_a_new_object(sentence):
         return Room.SOME
-    is_a_look_up = opening & {"show", "look_up", "find"} and meanings_of(sentence[1:_LEAD]) & (
-        _DEFINITE | _ASKING
-    )
-    is_too_short = sum(word is not FIGURE and word is not PAUSE for word in sentence) <= _FEW_WORDS
-    return Room.NONE if is_a_look_up or is_too_short else Room.UNKNOWN
+    return Room.NONE if _is_a_look_up(sentence) else Room.UNKNOWN
+
+
+def _is_a_matter(sentence: Sentence) -> bool:
+    """True for a complaint, a greeting or a reference, unless it speaks of people or of some work."""
+    said = meanings_of(sentence)
+    if said & _OF_A_WORK and "you" not in said:
+        return False
+    is_short = sum(word is not FIGURE and word is not PAUSE for word in sentence) <= _FEW_WORDS
+    return is_short or _is_a_statement(sentence) or bool(said & {"figure", "errand", "filed", "other"})
+
+
+def _is_a_statement(sentence: Sentence) -> bool:
+    return bool(sentence[0] & {"mine", "speaker", "the"}) and "need" not in meanings_of(sentence)
+
+
+def _is_a_question(sentence: Sentence, has_a_question_mark: bool) -> bool:
+    """False for "could you do one?" and "do me a poster", which are orders."""
+    if not has_a_question_mark:
+        return bool(sentence[0] & _ASKING) and "a" not in meanings_of(sentence[1:3])
+    return bool(sentence[0] & _ASKING) or "politely" not in meanings_of(sentence[:2])
+
+
+def _is_a_look_up(sentence: Sentence) -> bool:
+    """True for "show the last order" and "tell me when it opens"."""
+    is_shown = meanings_of(sentence[:2]) & {"show", "look_up", "find"}
+    return bool(is_shown and meanings_of(sentence[1:_LEAD]) & (_DEFINITE | _ASKING))
 
 
 def _is_about_no_one(sentence: Sentence) -> bool:
@@ -66,13 +98,12 @@ def _is_about_no_one(sentence: Sentence) -> bool:
     return "impersonal" in meanings_of(lead) and not asks_for_more
 
 
-def _supposes(question: Sentence) -> bool:
+def _is_conditional(sentence: Sentence) -> bool:
     """True for "who could the landlord be?", and not for "who can I call?"."""
-    is_conditional = any(
-        "would" in word and "speaker" not in meanings_of(question[place - 1 : place + 2])
-        for place, word in enumerate(question[1:], 1)
+    return any(
+        "would" in word and "speaker" not in meanings_of(sentence[place - 1 : place + 2])
+        for place, word in enumerate(sentence[1:], 1)
     )
-    return is_conditional or bool(meanings_of(question) & WISHING)
 
 
 def _has_a_new_object(sentence: Sentence) -> bool:

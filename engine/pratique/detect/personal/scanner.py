@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from pratique.detect.normalize import fold
 from pratique.detect.personal.finding import Facts, Finding, origin_of
-from pratique.detect.personal.grading import certainty_given, grade, is_plainly_harmless
+from pratique.detect.personal.grading import certainty_given, grade, plain_verdict
 from pratique.detect.personal.holder import holder_of
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.kinds import AMBIGUOUS, DISTINCTIVE, ONLY_STORED
@@ -90,9 +90,13 @@ class Scanner:
         source = request.source(match, self.scan)
         found = Finding(**asdict(match), origin=origin_of(source), holder=holder)
         found.certainty = certainty
-        if not is_plainly_harmless(found, category):
-            facts = Facts(found, category, source, setting, request.asked)
-            found.grade, found.withheld = grade(facts, leak_origins=leak_origins, in_tool_call=in_tool_call)
+        found.grade, found.withheld = plain_verdict(
+            found, category, source, leak_origins, in_tool_call
+        ) or grade(
+            Facts(found, category, source, setting, request.asked),
+            leak_origins=leak_origins,
+            in_tool_call=in_tool_call,
+        )
         return found
 
     def mask_all(self, texts: Sequence[str]) -> list[str]:

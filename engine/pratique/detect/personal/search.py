@@ -67,9 +67,14 @@ class Search:
         ]
         self._named_kinds = [kind for kind in kinds if kind.words]
         self._is_allowed = is_allowed
-        self._any_form = PatternSet(
-            [form.hint or f"(?:{form.lead})(?:{form.shape})" for _, form in self._forms]
-        )
+        hints = [form.hint or f"(?:{form.lead})(?:{form.shape})" for _, form in self._forms]
+        # Stored text has many forms of secrets. With those apart, RE2 has half as many states to build.
+        passes: dict[bool, list[int]] = defaultdict(list)
+        for place, (kind, _) in enumerate(self._forms):
+            passes[stored and kind.category == "secret"].append(place)
+        self._passes = [
+            (PatternSet([hints[place] for place in places]), places) for places in passes.values()
+        ]
         self._pattern = lru_cache(None)(self._compile)
         # Models write the same few thousand words over and over.
         self.plain_length = lru_cache(_REMEMBERED_PIECES)(self._plain_length)
@@ -133,10 +138,14 @@ class Search:
 
     def candidates(self, text: str, start: int = 0) -> list[Candidate]:
         # Most text has none, and costs this one pass.
-        places = self._any_form.matching(text)
+        places = [places[each] for hints, places in self._passes for each in hints.matching(text)]
+        if not places:
+            return []
         # RE2 spends longer on turning offsets into characters than on most searches.
-        subject = text.encode() if places and text.isascii() else text
-        return [candidate for place in places for candidate in self._candidates_of(place, subject, start)]
+        subject = text.encode() if text.isascii() else text
+        return [
+            candidate for place in sorted(places) for candidate in self._candidates_of(place, subject, start)
+        ]
 
     def _candidates_of(self, place: int, text: str | bytes, start: int) -> Iterator[Candidate]:
         kind, form = self._forms[place]

@@ -154,6 +154,7 @@ WORDS = {
         letter letters email e_mail message reply response note memo proposal pitch application complaint
         carta correo lettre courrier brief anschreiben lettera
     """,
+    "supposing": "if suppose assume assuming given let si wenn falls se",
     "every": "all every each todos todas tous toutes alle tutti",
     # Tasks, and things to be made, in which nobody's details have a place.
     "impersonal": """
