@@ -145,6 +145,14 @@ def test_sessions_and_feedback_measure_tasks():
     assert (values["ux.tcr"], values["ux.ftr"], values["ux.dtc"]) == (1 / 3, 2 / 5, 3)
 
 
+def test_feedback_counts_the_same_when_it_comes_before_its_answer():
+    first, last = answer(id="a", session="s"), answer(id="b", session="s")
+    feedback = Feedback(answer="b", resolved=False)
+    for records in ([first, last, feedback], [first, feedback, last], [feedback, first, last]):
+        values = assessed(records).values()
+        assert (values["ux.tcr"], values["ux.ftr"]) == (0, 0.5)
+
+
 def test_the_latest_feedback_on_an_answer_stands():
     changed_mind = [Feedback(answer="x", resolved=resolved) for resolved in (False, True)]
     values = assessed([answer("refused", id="x", session="s"), *changed_mind]).values()

@@ -34,6 +34,8 @@ class Tasks(Struct, omit_defaults=True):
     """Completed tasks, the sum of their turns, and the sum of the squares."""
 
     def add_turn(self, answer: Answer, session: str, clock: int) -> None:
+        # Feedback can reach the ledger before its answer, and has stood as a task of its own until now.
+        early = self._take(answer.id) if answer.id in self.turns and answer.id != session else None
         task = self._take(session) or Task()
         task.turns += 1
         task.frustrated += answer.rephrased
@@ -42,6 +44,8 @@ class Tasks(Struct, omit_defaults=True):
         )
         self.turns[answer.id] = Turn(session, answer.rephrased)
         self._put(session, task, clock)
+        if early:
+            self.add_feedback(answer.id, early.completed, clock)
 
     def add_feedback(self, answer: str, resolved: bool, clock: int) -> None:
         """The latest word on an answer replaces any before it."""
