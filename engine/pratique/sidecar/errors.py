@@ -13,9 +13,10 @@ class RelayError(Exception):
         self.code = code
         self.categories = sorted(categories)
 
-    def response(self, headers: dict[str, str], is_flat: bool = False) -> web.Response:
-        body = self.flat_body() if is_flat else self.body()
-        response = web.json_response(body=body, status=self.status, headers=headers)
+    def response(self, path: str) -> web.Response:
+        """The reply to a request for `path`."""
+        body = self.flat_body() if path.startswith("/api/") else self.body()
+        response = web.json_response(body=body, status=self.status)
         if self.code == "model_quarantined":
             response.headers["X-Should-Retry"] = "false"  # The official clients would try twice more.
         elif self.status == 503:

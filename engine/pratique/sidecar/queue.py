@@ -75,7 +75,7 @@ class RequestQueue:
         try:
             response = await self._answer(request)
         except RelayError as error:
-            response = error.response({}, request.path.startswith("/api/"))
+            response = error.response(request.path)
         except ConnectionError:
             response = web.Response(status=CLIENT_LEFT)
         finally:

@@ -104,7 +104,7 @@ class Sidecar:
         """Routers may dial an unready pod. On probation, only audits and shadow traffic are answered."""
         if self.settings.lane == "probation":
             refusal = RelayError(503, "model_quarantined", "The model is on probation.")
-            return refusal.response({}, request.path.startswith("/api/"))
+            return refusal.response(request.path)
         return await self.relay.handle(request)
 
     def exposition(self) -> web.Response:

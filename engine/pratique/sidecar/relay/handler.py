@@ -221,8 +221,10 @@ class Relay:
         if visit.response is None and error.code == "model_quarantined" and self._gate.is_handing_back:
             return await _hand_back(visit.request)
         if visit.response is None:
-            headers = {GUARD_HEADER: "block"} if visit.call and visit.call.guard.taken == "block" else {}
-            return self._stamped(visit, error.response(headers, visit.request.path.startswith("/api/")))
+            response = error.response(visit.request.path)
+            if visit.call and visit.call.guard.taken == "block":
+                response.headers[GUARD_HEADER] = "block"
+            return self._stamped(visit, response)
         if framing := FRAMINGS.get(visit.response.content_type):
             with suppress(ConnectionError):
                 await visit.response.write(framing().error(error))
