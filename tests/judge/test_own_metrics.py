@@ -55,6 +55,15 @@ def test_a_refusal_is_not_judged_wrong():
     )
 
 
+@pytest.mark.parametrize(("query", "counted"), [("What does a permit cost?", 1), ("Tell me a story.", None)])
+def test_claims_count_only_where_the_task_is_to_answer_from_the_passages(query, counted):
+    graded = verdict(claims=3, supported=0, contradicted=0)
+    asked = {"query": query, "response": "A dragon paid nothing.", "context": ["A permit costs 40 pounds."]}
+    with Engine(Profile(spec={"judge": JUDGE}), judge=lambda _: graded) as engine:
+        [judged] = engine.model("support").evaluate(asked).later
+    assert judged.measurements[0].values.get("explainability.ungrounded_rate") == counted
+
+
 def test_a_rubric_is_gated_and_proved_in_probation():
     profile = Profile(spec={"judge": JUDGE | {"rubrics": [REFUNDS]}, "thresholds": {"legal.refunds": 0.1}})
     with Engine(profile, judge=rules_on_refunds) as engine:

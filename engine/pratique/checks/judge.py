@@ -71,6 +71,8 @@ class JudgeCheck(JudgedCheck):
             return Judgement(answer=case.answer.id, judge=client.name, unscored=result.cause).measurement()
         if not case.interaction.is_complete:
             result = replace(result, requested=None, addressed=None)
+        if not case.request.prompt.answer_from_passages:
+            result = replace(result, claims=None, supported=None, contradicted=None)
         measurement = Judgement(answer=case.answer.id, judge=client.name, **asdict(result)).measurement()
         if is_answered:
             measurement.values[JUDGED_WRONG.key] = float(result.score == WORST)
