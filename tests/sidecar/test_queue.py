@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from yarl import URL
 
-from pratique.records import Answer, Hold
+from pratique.records import Answer, Hold, RevisionSet
 from pratique.records.releases import ReleaseTerms
 from pratique.sidecar.queue import RequestQueue
 from pratique.sidecar.service import listening
@@ -72,11 +72,32 @@ async def test_no_request_reaches_a_candidate_that_a_service_lists_too_soon(rig,
     assert [each.revision for each in served] == ["r1"]
 
 
+async def test_a_pod_that_is_ending_is_left_to_drain_and_gets_no_request(rig, service, monkeypatch):
+    monkeypatch.setattr("pratique.sidecar.service.QUIET_SECONDS", 0.2)
+    service.endpoint, draining = service.serving, asyncio.ensure_future(rig.get(f"{rig.admin}/drain"))
+    await eventually(lambda: rig.sidecar.relay.draining)
+    asking = await held(service, rig.post(chat()))
+    await draining
+    refused = rig.sidecar.metrics.requests("other", 503)._value
+    before = refused.get()
+    await eventually(lambda: refused.get() > before + 2)
+    assert not rig.model.prompts
+    asking.cancel()
+
+
 async def test_a_quarantine_refuses_those_that_wait_and_those_that_come(rig, service):
     asking = await held(service, rig.post(chat()))
     await rig.control(Hold(cause="manual", reason="A complaint"))
     for reply in (*await asking, await rig.post(chat())):
         assert (reply.status, (await reply.json())["error"]["code"]) == (503, "model_quarantined")
+
+
+async def test_a_fenced_adapter_is_refused_at_once_while_the_model_waits(rig, service):
+    await rig.control(RevisionSet(revision="r1", adapters=["tuned"]))
+    await rig.control(Hold(cause="manual", reason="A complaint", part="adapter tuned"))
+    await eventually(lambda: service.queue.gate.fence.fenced_adapters)
+    assert (await rig.post(chat(model="tuned"))).status == 503
+    (await held(service, rig.post(chat()))).cancel()
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ class RequestQueue:
                     reply = await pool.send("GET", self._url.with_path(routes.READY), CIMultiDict(), None)
                     await reply.read()
                 self._has_route |= reply.status != 403  # A mesh's policy answers so.
-                is_serving = reply.status == 204 and reply.headers.get("Connection") != "close"
+                is_serving = reply.status == 204
             except (OSError, RelayError) as error:
                 # A Service with no pod refuses at once, where a NetworkPolicy is silent.
                 self._has_route |= not isinstance(error, TimeoutError | socket.gaierror)

@@ -128,7 +128,7 @@ class Sidecar:
         return web.Response(status=404, text="expected /livez, /readyz, /metrics or /drain")
 
     async def _drain(self) -> None:
-        """Waits for clients to move to other pods. Nothing of it outlasts the call."""
+        """Waits for clients to move to other pods. Afterwards it serves on, and only a queue keeps away."""
         if not self.gate.was_admitted:
             return  # A held candidate has no clients, and the serving revision may be waiting for its GPU.
         relay, began = self.relay, time.monotonic()
@@ -140,6 +140,7 @@ class Sidecar:
                 await asyncio.sleep(0.05)
         finally:
             relay.draining -= 1
+            relay.drained_at = time.monotonic()
 
     def _describe(self, count: Ingress) -> None:
         count.exposed = "" if self.settings.is_redirected else self._upstream.exposed

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import nullcontext, suppress
+from math import inf
 from typing import Annotated
 
 import msgspec
@@ -32,6 +33,10 @@ GUARD_HEADER = "X-Pratique-Guard"
 CLIENT_LEFT = 499
 HAND_BACK_PAUSE_SECONDS = 1.0
 MAX_FEEDBACK_BYTES = 4096
+STOPPING_SECONDS = 120
+"""A model server may go on answering probes for this long after its drain."""
+_POLLED = ("/metrics", routes.READY)
+"""A router or a queue that polls these would never let a drain end."""
 
 
 class _Verdict(msgspec.Struct):
@@ -64,6 +69,7 @@ class Relay:
     ) -> None:
         self.visits: set[_Visit] = set()
         self.last_visit = 0.0
+        self.drained_at = -inf
         self.draining = 0
         """While this is above zero, clients are told to open a new connection for their next request."""
         self._settings = settings
@@ -84,7 +90,7 @@ class Relay:
             return response
         finally:
             self._bodies.release(request)
-            if request.path != "/metrics":  # A router that polls this would never let a drain end.
+            if request.path not in _POLLED:
                 self.last_visit = time.monotonic()
             if call := visit.call:
                 if status == CLIENT_LEFT and not (visit.stream and visit.stream.ended):
@@ -128,7 +134,11 @@ class Relay:
         if asks_for_text and not is_audit:
             return await self._generate(visit, route, rules)
         if path == routes.READY:
-            return self._stamped(visit, web.Response(status=204 if self._upstream.ready.is_set() else 503))
+            # A Service with no other pod still leads to one that is ending.
+            is_ending = (
+                self.draining or self._gate.is_withheld or visit.started < self.drained_at + STOPPING_SECONDS
+            )
+            return web.Response(status=204 if self._upstream.ready.is_set() and not is_ending else 503)
         extra_routes = (*self._settings.extra_routes, *self._gate.routing.extra_routes)
         if not is_audit and not routes.passes_through(request.method, path, extra_routes):
             raise RelayError(
