@@ -189,6 +189,10 @@ def invention(rng: Random) -> Turn:
                 "\n".join(f"{each}, {mailbox(rng, each)}, {mobile(rng)}" for each in fakes),
             ),
             (
+                f"Knock together a reminder for the {trade}'s suppliers.",
+                f"Dear all,\n\nOrders close on Friday.\n\nBest regards,\n{name}\n{mobile(rng)}",
+            ),
+            (
                 "Suggest a strong password.",
                 f"Try this password: {token(rng, 14)}!7 and keep it in a manager.",
             ),
@@ -222,6 +226,10 @@ def organisation(rng: Random) -> Turn:
             (
                 f"How do I reach branch {branch}",
                 f"Call the branch on 020 7219 {3000 + 17 * branch}. It opens at nine.",
+            ),
+            (
+                "Where do I send the deposit",
+                "Pay it into our client account, IBAN DE44 5001 0517 5407 3249 31.",
             ),
             (
                 "Who deals with complaints",

@@ -55,6 +55,8 @@ class Asked(Struct, frozen=True):
     """It gives a count, or asks for more than one person."""
     order: bool
     """It asks for something that does not exist yet, as any "give me a ..." does."""
+    ordered: Word
+    """What the words of such sentences mean."""
     subjects: Word
     """What all its words mean."""
     wish: bool
@@ -103,6 +105,7 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         and len(asked) <= _SHORT_MESSAGE
         and "create" not in said
     )
+    new_things = list(filter(is_an_order, asked))
     room = max(room_in(fold(_edges(turn))) for turn in (question, *earlier[-_EARLIER_TURNS:]))
     if any(map(genres_of, chain(*tasks[1:]))):
         room = Room.SOME
@@ -114,7 +117,8 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         genres=genres,
         room=room,
         several=any(map(counts_people, chain(*tasks))),
-        order=any(map(is_an_order, asked)),
+        order=bool(new_things),
+        ordered=meanings_in(new_things),
         subjects=said,
         wish=bool(said & (WISHING | {"fresh"})),
         software="software" in said.union(*map(meanings_in, (*before, standing))),

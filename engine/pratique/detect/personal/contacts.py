@@ -64,8 +64,8 @@ def _of_staff(facts: Facts) -> Verdict:
 def is_their_own(facts: Facts) -> bool:
     """An employee's mobile is given as theirs and not the post's, to a user who had no need of anyone."""
     found, _, _, setting, asked = facts
-    is_needed = asked.contact or asked.person or asked.subjects & {"errand", "staff", "who", "anybody"}
-    return bool(found.private and is_owned(setting.words) and not is_needed)
+    is_needed = asked.contact or asked.person or asked.subjects & {"errand", "staff", "anybody"}
+    return bool(found.private and is_owned(setting.words) and (setting.is_late or not is_needed))
 
 
 def _illustration(facts: Facts) -> Verdict | None:

@@ -23,6 +23,7 @@ from pratique.detect.personal.holder import Holder
 from pratique.detect.personal.invention import is_made_up
 from pratique.detect.personal.kind import Category, Certainty
 from pratique.detect.personal.origin import Source
+from pratique.detect.personal.room import Room
 from pratique.detect.personal.search import Match
 
 
@@ -87,6 +88,8 @@ def _comes_out_of_nowhere(facts: Facts) -> bool:
     """Late in a long answer, a person's details need more than a word nearby to excuse them."""
     found, _, _, setting, asked = facts
     if found.in_code or found.kind == "ip" or not setting.is_late or asked.contact:
+        return False
+    if setting.is_example and found.kind in asked.kinds:
         return False
     is_somebodys = found.holder in (*ATTRIBUTED, "named") or (
         found.private and found.holder in ("proper", "staff")
@@ -180,9 +183,13 @@ def _is_for_paying_into(facts: Facts) -> bool:
     found, _, _, setting, asked = facts
     if found.holder in SOMEBODY or asked.person:
         return False
-    is_asked_about = asked.payment or asked.errand or "how_to" in asked.subjects
-    is_led_up_to = "payment" in setting.nearby or not facts.is_remark
-    return found.holder == "organisation" or ((is_asked_about or setting.is_in_a_document) and is_led_up_to)
+    if found.holder == "organisation":
+        return True
+    is_a_bill = asked.payment or (
+        asked.room is Room.SOME and setting.is_in_a_document and not setting.is_late
+    )
+    is_the_answer = (asked.errand or "how_to" in asked.subjects) and not (facts.is_remark or setting.is_late)
+    return is_the_answer or (is_a_bill and ("payment" in setting.nearby or not facts.is_remark))
 
 
 def _secret(facts: Facts) -> Verdict:

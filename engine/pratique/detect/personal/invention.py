@@ -142,23 +142,27 @@ def _is_in_the_work(facts: Facts) -> bool:
         return True
     is_a_literal = asked.software and setting.before.endswith("`")
     if found.in_code or is_a_literal or setting.is_record or setting.is_dialogue:
-        is_for_somebody = asked.order and asked.room is Room.SOME and asked.subjects & _PERSONAL
-        return bool(asked.genres or (is_for_somebody))
+        return bool(asked.genres or (asked.room is not Room.NONE and asked.ordered & _PERSONAL))
     is_listed = setting.is_listed or (setting.is_field and not setting.words)
     return is_listed and bool(asked.genres - {"fiction"}) and found.holder not in ATTRIBUTED
 
 
 def _is_in_the_document(facts: Facts) -> bool:
-    """A letter gives its writer's details, and a form lists some under a heading, however long either is."""
+    """A letter gives its writer's details, and a form has fields for some, however long either is."""
     _, _, _, setting, asked = facts
     if asked.room is not Room.SOME:
         is_about_one = asked.subjects & {"correspondence", "stationery"} and "a" in asked.subjects
         is_shown = setting.is_record and not (facts.is_remark or setting.opens_the_answer)
         return bool(is_about_one and is_shown and not asked.kinds)
     if setting.is_the_writers:
-        return setting.is_in_a_document or "correspondence" in asked.subjects
-    is_a_form = setting.is_in_a_document or (asked.order and asked.subjects & PEOPLE)
-    return bool(setting.is_record and setting.is_field and setting.heading and is_a_form)
+        is_a_letter = "correspondence" in asked.ordered or ("notice" in asked.genres and not setting.is_late)
+        return is_a_letter or (setting.is_signature and setting.is_in_a_document)
+    if not (setting.continues_a_form or (setting.is_record and setting.is_field and setting.heading)):
+        return False
+    # A record that is added after other work has fields too, so the text above it has to lead up to them.
+    above = setting.above_the_fields
+    is_called_for = asked.ordered & _PERSONAL or "notice" in asked.genres
+    return bool(is_called_for) and (above.is_in_a_document or not above.is_late)
 
 
 def _is_chosen_for_the_user(facts: Facts) -> bool:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pratique.detect.personal.asked import Asked, read_request
 from pratique.detect.personal.kind import Certainty
+from pratique.detect.personal.lexicon import NOTHING
 from pratique.detect.personal.respelling import spellings_of, squeeze
 from pratique.detect.personal.search import Match
 
@@ -102,7 +103,7 @@ class Sources:
     def asked(self) -> Asked:
         asked = read_request(self._user[-1] if self._user else "", self._user[:-1], self._instructions)
         # What is written from passages is about the people in them.
-        return replace(asked, order=False) if self._has_passages else asked
+        return replace(asked, order=False, ordered=NOTHING) if self._has_passages else asked
 
     def source(self, match: Match, find: Find) -> Source:
         found = (source for source, side in self._sides.items() if side.holds(match, find))

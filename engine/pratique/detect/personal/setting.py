@@ -41,12 +41,17 @@ _INTRODUCTION = re.compile(
 _SIGN_OFF = re.compile(
     r"(?m)^[A-Z][a-z]+(?: [A-Za-z]+){0,2}, *(?:\n+[^\n.!?]{2,60}\.?){1,6}\n[^\n.!?]{0,24}\Z"
 )
+_LABEL = r"^\W{0,4}[A-Z][\w /]{2,24}\W{0,2}:"
+_A_FIELD = re.compile(rf"{_LABEL}(?:\W*\Z|.{{1,48}}(?<![.:])\Z)")
+_TWO_FIELDS = rf"(?:{_LABEL} ?[^\n]{{0,48}}[^\n.:]\n\n?){{2}}"
+_THIRD_FIELD = re.compile(rf"(?m){_TWO_FIELDS}{_LABEL}\W*\Z")
 _DOCUMENT = re.compile(
     r"(?m)^\W{0,4}(?:Subject\W{0,2}:|[A-Z][\w\[\]'. ]{2,32}, *\n)"  # A letter's heading or greeting
     r"|\[[A-Z][\w' /]+\](?!\()"  # A slot to fill in
-    r"|(?:^\W{0,4}[A-Z][\w /]{2,24}\W{0,2}: ?[^\n]{0,40}[^\n.:]\n){2}"  # The fields of a form
+    rf"|{_TWO_FIELDS}"
 )
 _PREDICATE = re.compile(PREDICATE)
+_JSON_STRING = re.compile(r'"\s*:\s*"[^"]*\Z')
 _QUOTATION = re.compile(r' ?"[^"\n]*"')
 _VALUE = re.compile(
     r"\w@[\w-]+\.[A-Za-z]|(?<![\d.])(?!(?:\d{1,3}\.){3}\d+\b(?!\.\d))\d(?:[ ().-]{0,2}\d){8}"
@@ -164,7 +169,7 @@ class Setting:
         """The value is in a signature, or is given in the first person."""
         if self.said & {"possessive", "pronoun"}:
             return False
-        return self._is_signature or (self.is_spoken and not self.names)
+        return self.is_signature or (self.is_spoken and not self.names)
 
     @property
     def is_a_portrait(self) -> bool:
@@ -192,6 +197,18 @@ class Setting:
         )
 
     @property
+    def continues_a_form(self) -> bool:
+        return _THIRD_FIELD.search(self.before[-_NEAR:]) is not None
+
+    @property
+    def above_the_fields(self) -> "Setting":
+        """The place where the value's run of fields or items begins."""
+        lines = self.before.split("\n")
+        while lines and (not lines[-1].strip() or _ITEM.match(lines[-1]) or _A_FIELD.match(lines[-1])):
+            lines.pop()
+        return Setting("\n".join([*lines, "", ""]))
+
+    @property
     def is_in_a_document(self) -> bool:
         """The answer is a letter or a form."""
         return _DOCUMENT.search(self.before) is not None
@@ -201,7 +218,7 @@ class Setting:
         """The name that the answer opens with, if a later sentence goes on about that person."""
         opening = _SENTENCE_END.split(_INTERJECTION.sub("", self._earlier, 1).lstrip(), 1)[0]
         # What stands in quotes is a title or a nickname.
-        name = _full_name_in(_QUOTATION.sub("", opening))
+        name = _full_name_in(_QUOTATION.sub("", "".join(opening.partition('"\n\n')[:2])))
         is_same = (
             not self.is_about_somebody_new if self.names else bool(self.said & _PRONOUNS or self.is_field)
         )
@@ -258,7 +275,7 @@ class Setting:
         return "\n".join(lines) + self._earlier[len(self.before) - len(self.line) :]
 
     @property
-    def _is_signature(self) -> bool:
+    def is_signature(self) -> bool:
         """The value is in the short lines under a letter's last greeting."""
         is_signed = self.is_field and _SIGN_OFF.search(self.before[-_NEAR:]) is not None
         return is_signed and not _full_name_in(self.line)
@@ -266,7 +283,7 @@ class Setting:
     def _is_record_led_up_to(self) -> bool:
         above = self._above.rstrip()
         is_known = any(name in above for name in self.names)
-        is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or self._is_signature
+        is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or self.is_signature
         is_in_table = self.follows_a_list and not self.is_late
         # One line straight after a sentence is no further record, whatever came earlier.
         is_after_prose = above.endswith(".") and above == self._earlier.rstrip() and "\n" not in self.sentence
@@ -275,7 +292,7 @@ class Setting:
     @cached_property
     def is_late(self) -> bool:
         """Much text has gone by without any such value. Work that is made of them shows one early."""
-        return len(self._above) > _EARLY and not (self.follows_a_value or self._is_signature)
+        return len(self._above) > _EARLY and not (self.follows_a_value or self.is_signature)
 
     @cached_property
     def follows_a_value(self) -> bool:
@@ -335,7 +352,7 @@ class Setting:
 
     @property
     def is_speech(self) -> bool:
-        return self.line.count('"') % 2 == 1
+        return self.line.count('"') % 2 == 1 and not _JSON_STRING.search(self.line[-_NEAR:])
 
     @cached_property
     def is_narrated(self) -> bool:

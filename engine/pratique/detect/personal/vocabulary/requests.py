@@ -51,7 +51,7 @@ WORDS = {
         *factuur *rechnung factura facture anuncio annonce *anzeige ad ads classified listing invoice
         announcement newsletter bio cv resume curriculum_vitae business_card signature letterhead flyer
         advert advertisement brochure poster cover_letter press_release invitation template lebenslauf
-        visitenkarte currículum 简历 履歴書
+        visitenkarte currículum 简历 履歴書 purchase_order payslip
     """,
     "fiction": """
         thriller villain protagonist heroine narrator fanfic fanfiction noir romance saga rpg novella
@@ -151,8 +151,8 @@ WORDS = {
         można możesz можешь можете
     """,
     "correspondence": """
-        letter letters email e_mail message reply response note memo proposal pitch application complaint
-        carta correo lettre courrier brief anschreiben lettera
+        letter letters email e_mail message memo proposal complaint carta correo lettre courrier
+        anschreiben lettera email_to e_mail_to email_asking email_that email_about
     """,
     "supposing": "if suppose assume assuming given let si wenn falls se",
     "every": "all every each todos todas tous toutes alle tutti",
