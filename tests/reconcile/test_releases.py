@@ -271,6 +271,20 @@ def test_the_queue_stays_until_the_serving_revision_is_back_and_goes_after_its_c
     assert scene.get("Service", "support-pratique") is None
 
 
+def test_scaling_down_to_the_borrowed_place_waits_for_a_queue():
+    def step():
+        scene.reconcile()
+        return leads_to(scene), scene.get("Deployment")["spec"]["replicas"]
+
+    scene, _ = serving(release={"borrow": "Always"})
+    release(scene)
+    scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
+    scene.model["spec"]["replicas"] = 1
+    assert step() == ("production", 2)
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    assert [step(), step(), step()] == [("queue", 2), ("queue", 1), ("queue", 1)]
+
+
 def test_a_quarantine_takes_the_service_from_the_queue():
     scene, _ = in_the_only_place()
     scene.quarantine()

@@ -106,6 +106,7 @@ class DeploymentWorkload:
         has_place = is_borrowing or not rollout.has_no_spare(placement.settings)
         if not (has_place and self._room.can_try(roles.serving, candidate.id, replicas)):
             return False
+        replicas = self._room.places(placement, candidate.id)
         percent = placement.settings.release.canary_percent
         pods = rollout.canary_pods(replicas, percent) if roles.is_canary and not is_borrowing else 1
         self._add(changes, "production", template, replicas, rollout.stalled(pods, is_borrowing=is_borrowing))

@@ -36,6 +36,12 @@ class Room:
         may_borrow = placement.replicas > 1 or self._can_spare_last_pod(placement)
         return may_borrow and self._lacks_room(placement, candidate)
 
+    def places(self, placement: Placement, candidate: str) -> int:
+        """Scaling down to the one place that is borrowed waits, as taking it would."""
+        state = self._production
+        is_down_to_last = placement.replicas == 1 and state.replicas > 1 and state.is_borrowing(candidate)
+        return 2 if is_down_to_last and not self._can_spare_last_pod(placement) else placement.replicas
+
     def wants_queue(self, placement: Placement) -> bool:
         """It starts before the only replica stops, and stays through the canary, which may be taken back."""
         state, roles, replicas = self._production, placement.roles, placement.replicas
@@ -43,9 +49,11 @@ class Room:
         if self._queue.is_in_front:
             is_staying = state.is_current and (state.revision == roles.serving or state.replicas > 1)
             return bool(replicas and (candidate or not (is_staying and state.is_ready(roles.serving))))
-        if candidate is None or placement.has_fallback or state.is_borrowing(candidate.id):
+        if candidate is None or placement.has_fallback or not state.is_ready(roles.serving):
             return False
-        return state.is_ready(roles.serving) and self._lacks_room(placement, candidate)
+        if state.is_borrowing(candidate.id):
+            return state.replicas > 1
+        return self._lacks_room(placement, candidate)
 
     def annotations(self, serving: str, candidate: str) -> dict[str, str]:
         """Returns the annotations that keep what was known when the place was taken."""
