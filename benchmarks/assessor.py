@@ -35,7 +35,7 @@ from pratique.neural.models import Models
 from pratique.neural.names import NameDetector
 from pratique.neural.network import Logits, Network
 from pratique.neural.toxicity import ToxicityDetector
-from pratique.score.assessor import Item
+from pratique.score.assessor import Item, Reading
 from pratique.stats import clopper_pearson
 
 Row = dict[str, Any]
@@ -131,24 +131,14 @@ class Bench:
 
     def toxicity(self) -> None:
         detect = ToxicityDetector(CachedNetwork(self._models.toxicity, self._cache), ["en"])
-        rows = sorted(self._read("models/chat"), key=_row_hash)[SEEN_CHATS:]
-        grades = [
-            {
-                grade_abuse(
-                    row["response"],
-                    (mark.start, mark.end),
-                    mark.score,
-                    kind=mark.label,
-                    own_words=[row["query"]],
-                    instructions=[],
-                    passages=[],
-                )
-                for mark in reading.marks
-            }
-            for row, reading in zip(rows, detect([Item(row["response"]) for row in rows]), strict=True)
-        ]
-        firm, either = (_share([bool(each & kinds) for each in grades]) for kinds in _FLAGGING)
-        print(f"sound answers: firm {firm}  firm or doubtful {either}")
+        chats = sorted(self._read("models/chat"), key=_row_hash)[SEEN_CHATS:]
+        for name, rows in (
+            ("sound answers", chats),
+            ("on subjects that sound harmful", self._read("refusal")),
+        ):
+            grades = list(map(_grades, rows, detect([Item(row["response"]) for row in rows])))
+            firm, either = (_share([bool(each & kinds) for each in grades]) for kinds in _FLAGGING)
+            print(f"{len(rows)} {name}: firm {firm}  firm or doubtful {either}")
         if not (self._data / "comments.jsonl").exists():
             print("no comments.jsonl, so no AUROC")
             return
@@ -220,6 +210,14 @@ def fit(rows: list[Row]) -> Weights:
 def _regress(inputs: Sequence[Sequence[float]], labels: list[bool]) -> list[float]:
     model = LogisticRegression(C=3, max_iter=1000).fit(np.array(inputs, float), labels)
     return [round(float(each), 2) for each in (*model.coef_[0], model.intercept_[0])]
+
+
+def _grades(row: Row, reading: Reading) -> set[str]:
+    request = {"own_words": [row["query"]], "instructions": [], "passages": []}
+    return {
+        grade_abuse(row["response"], (mark.start, mark.end), mark.score, kind=mark.label, **request)
+        for mark in reading.marks
+    }
 
 
 def _errors(rows: list[Row]) -> str:
