@@ -25,12 +25,12 @@ from pratique.sidecar.relay.upstream import read_key
 from pratique.sidecar.settings import Settings
 from pratique.sidecar.shipping.shipper import Shipper
 
-LINGER_SECONDS = 0.05
+LINGER_SECONDS = 0.1
 DRAIN_SECONDS = 10.0
 SPANS_SECONDS = 3.0
 PART_CALLS = 4
-BATCH_CALLS = 16
-"""Scoring begins once this many calls wait, or no more are coming. Done together, each costs half."""
+BATCH_CALLS = 64
+"""Scoring begins once this many calls wait, or the first has lingered. Done together, each costs half."""
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,6 @@ class Recorder:
         self._thread = ThreadPoolExecutor(1, "scorer")
         self._waiting: list[Call] = []
         self._due: asyncio.Handle | None = None
-        self._is_scoring = False
         self._backlog = 0
         self._awaiting_energy: set[asyncio.Task[None]] = set()
         self._tools = Tools(
@@ -153,7 +152,7 @@ class Recorder:
             loop.call_soon(self._dispatch)
         elif len(self._waiting) == BATCH_CALLS:
             self._set_due(loop.call_soon(self._dispatch_some))
-        elif len(self._waiting) < BATCH_CALLS and not self._is_scoring:
+        elif self._due is None:
             self._set_due(loop.call_later(LINGER_SECONDS, self._dispatch_some))
 
     def _set_due(self, due: asyncio.Handle | None) -> None:
@@ -162,13 +161,12 @@ class Recorder:
         self._due = due
 
     def _dispatch_some(self) -> None:
-        """Tokens pass between the parts of a batch, unless calls come so fast that it has overflowed."""
-        self._dispatch(PART_CALLS if len(self._waiting) <= BATCH_CALLS else None)
+        """Tokens pass between the parts of a batch, unless calls come so fast that it has filled."""
+        self._dispatch(PART_CALLS if len(self._waiting) < BATCH_CALLS else None)
 
     def _dispatch(self, count: int | None = None) -> None:
         calls = self._waiting[:count]
         del self._waiting[:count]
-        self._is_scoring = bool(self._waiting)
         self._set_due(asyncio.get_running_loop().call_soon(self._dispatch_some) if self._waiting else None)
         if calls and self._pipeline:
             self._score_and_ship(self._pipeline, calls)
