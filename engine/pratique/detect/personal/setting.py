@@ -222,7 +222,7 @@ class Setting:
         is_same = (
             not self.is_about_somebody_new if self.names else bool(self.said & _PRONOUNS or self.is_field)
         )
-        is_a_title = opening.lstrip("*# ").startswith('"')
+        is_a_title = opening.lstrip("*# ").startswith(('"', "|"))
         return name if is_same and not is_a_title and not self.is_late else None
 
     @cached_property
@@ -284,7 +284,8 @@ class Setting:
         above = self._above.rstrip()
         is_known = any(name in above for name in self.names)
         is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or self.is_signature
-        is_in_table = self.follows_a_list and not self.is_late
+        has_left_a_table = above.endswith("|") and not self.line.startswith("|")
+        is_in_table = self.follows_a_list and not (self.is_late or has_left_a_table)
         # One line straight after a sentence is no further record, whatever came earlier.
         is_after_prose = above.endswith(".") and above == self._earlier.rstrip() and "\n" not in self.sentence
         return bool(is_known or is_introduced or is_in_table or (self.follows_a_value and not is_after_prose))
