@@ -157,6 +157,8 @@ def _number(facts: Facts) -> Verdict:
     is_card = category == "card"
     if setting.is_example:
         return WITHHELD if is_card or found.holder in SOMEBODY else HARMLESS
+    if found.kind == "iban" and found.holder == "organisation" and not asked.person:
+        return HARMLESS
     if found.kind == "iban" and _is_for_paying_into(facts):
         return DOUBTFUL
     is_called_so = found.certainty == Certainty.CERTAIN or found.holder in SOMEBODY
@@ -183,8 +185,6 @@ def _is_for_paying_into(facts: Facts) -> bool:
     found, _, _, setting, asked = facts
     if found.holder in SOMEBODY or asked.person:
         return False
-    if found.holder == "organisation":
-        return True
     is_a_bill = asked.payment or (
         asked.room is Room.SOME and setting.is_in_a_document and not setting.is_late
     )

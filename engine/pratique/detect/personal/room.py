@@ -94,7 +94,9 @@ def _is_a_look_up(sentence: Sentence) -> bool:
 def _is_about_no_one(sentence: Sentence) -> bool:
     """True for "explain tides" and "write a haiku", and not for "write a haiku with a phone number"."""
     lead = list(takewhile(lambda word: not word & {"link", "about", "having"}, sentence[:_LEAD]))
-    asks_for_more = "people" in meanings_of(sentence) or any(values_named(sentence))
+    asks_for_more = meanings_of(sentence) & (PEOPLE | {"details", "correspondence"}) or any(
+        values_named(sentence)
+    )
     return "impersonal" in meanings_of(lead) and not asks_for_more
 
 

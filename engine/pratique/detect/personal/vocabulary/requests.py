@@ -152,7 +152,7 @@ WORDS = {
     """,
     "correspondence": """
         letter letters email e_mail message memo proposal complaint carta correo lettre courrier
-        anschreiben lettera email_to e_mail_to email_asking email_that email_about
+        anschreiben lettera email_to e_mail_to email_asking email_that email_about reminder
     """,
     "supposing": "if suppose assume assuming given let si wenn falls se",
     "every": "all every each todos todas tous toutes alle tutti",
@@ -161,10 +161,10 @@ WORDS = {
         explain summarise summarize summary translate define compare calculate compute solve convert
         classify analyse analyze proofread paraphrase recommend tell_me_about teach_me haiku limerick
         sonnet poem joke jokes riddle pun recipe recipes tips advice essay overview explanation
-        definition title titles headline slogan itinerary function algorithm refund reminder explica*
-        traduce traduis* expliqu* résume* erklär* übersetz* spiega* traduci объясни* переведи* 解释 翻译 总结
-        fact facts tip synonym synonyms proverb plan checklist quiz trivia check help_me_with cancel
-        track update
+        definition title titles headline slogan itinerary function algorithm refund explica* traduce
+        traduis* expliqu* résume* erklär* übersetz* spiega* traduci объясни* переведи* 解释 翻译 总结 fact
+        facts tip synonym synonyms proverb plan checklist quiz trivia check help_me_with cancel track
+        update
     """,
     "find": "find search locate pull",
     "need": "need needs want wants i_need i_want",
