@@ -1,9 +1,7 @@
 """Output that no working model gives unless asked: nothing, loops, word salad, stray tokens and the like."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
-from operator import attrgetter
 from typing import Self
 
 from pratique.detect.broken import Reading, RequestText, breakage
@@ -28,7 +26,6 @@ RATE = Metric(
 )
 MOST_SOURCES = 64
 """Revisions and adapters whose latest answers are remembered."""
-_CONTENT = attrgetter("content")
 
 
 class BrokenOutput(Check):
@@ -52,9 +49,9 @@ class BrokenOutput(Check):
             return None
         if answer.outcome != "empty" and not interaction.said.strip():
             return Measurement({RATE.key: 0})  # A tool call, or a refusal that the server signalled.
-        given = chain(interaction.context, [interaction.query], map(_CONTENT, interaction.messages))
+        language = case.overlap.question.language
         request = RequestText(
-            prompt.own_words, prompt.instructions, given, case.overlap.question.language, prompt.question
+            prompt.own_words, prompt.instructions, _shown(interaction), language, prompt.question
         )
         found = breakage(case.overlap.response, request, truncated=interaction.truncated)
         spread = self._spread_of(answer.revision, answer.adapter)
@@ -68,6 +65,12 @@ class BrokenOutput(Check):
             is_firm = spread.is_firm_on_control(found) if answer.lane == "control" else found.is_firm
         findings = [Finding(f"broken.{found.kind}", "firm" if is_firm else "doubtful")]
         return Measurement.of(findings if found.reading > Reading.ASKED else [], RATE.key)
+
+
+def _shown(interaction: Interaction) -> Iterator[str]:
+    yield from interaction.context
+    yield interaction.query
+    yield from (message.content for message in interaction.messages)
 
 
 def _may_say_nothing(interaction: Interaction) -> bool:

@@ -45,14 +45,17 @@ class Run(NamedTuple):
 
 def loop(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     text = _ITEM_NUMBER.sub("\n", answer.raw) if "\n4" in answer.raw else answer.raw
-    runs = [run for run in _runs(text, truncated) if _is_loop(run, text, truncated)]
+    runs = _runs(text, truncated)
+    if not runs and _BLANK not in text:
+        return _circling(answer, request, truncated)
+    runs = [run for run in runs if _is_loop(run, text, truncated)]
     signs = [
         _sign(run, text, request, truncated, len(text) < len(answer.raw)) for run in runs[-_MOST_WEIGHED:]
     ]
     signs = signs or [_circling(answer, request, truncated)]
     if _BLANK in text and not request.holds(_BLANK):
         signs.append(Sign.WEAK.raised(truncated))
-    return signs[0] if len(signs) == 1 else max((sign for sign in signs if sign is not None), default=None)
+    return max((sign for sign in signs if sign is not None), default=None)
 
 
 def _runs(text: str, truncated: bool) -> list[Run]:
@@ -67,7 +70,10 @@ def _runs(text: str, truncated: bool) -> list[Run]:
             if run.repeats >= 3 and run.end - run.start >= _SHORTEST_LOOP // 2:
                 runs.append(run)
                 position = max(position, run.end - _STEP) if len(runs) < _MOST_RUNS else last
-        position = position + _STEP if position >= ending else min(position + _STRIDE, ending)
+        if position >= ending:
+            position += _STEP
+        elif (position := position + _STRIDE) > ending:
+            position = ending
     return runs
 
 
@@ -165,11 +171,13 @@ def _is_a_label_each(unit: str, repeats: float, request: RequestText) -> bool:
 
 def _circling(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     """A loop need not be exact: most of the last runs of three words may have been said just before."""
+    if answer.length < _FEWEST_WORDS:
+        return None
     tail = answer.raw[-_TAIL_WORDS * 5 :]
     if tail.count(tail[-20:-10]) + tail.count(tail[-50:-40]) + tail.count(tail[-80:-70]) < 5:
         return None  # Hardly a piece of the ending has come before.
     words = answer.keys[-_TAIL_WORDS:].tolist()
-    if len(words) < _FEWEST_WORDS or 2 * len(set(words)) > len(words):
+    if 2 * len(set(words)) > len(words):
         return None
     repeated = 1 - len(set(zip(words, words[1:], words[2:], strict=False))) / (len(words) - 2)
     if repeated < (_MOST_REPEATED_UNSPACED if answer.language in _UNSPACED else _MOST_REPEATED):

@@ -35,9 +35,8 @@ _PROSE = 20
 
 def mojibake(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     text = answer.raw
-    if not any(map(text.__contains__, "\x00" if text.isascii() else _MARKS)) and not (
-        "<" in text and "<0x" in text
-    ):
+    is_marked = "\x00" in text if text.isascii() else any(map(text.__contains__, _MARKS))
+    if not is_marked and not ("<" in text and "<0x" in text):
         return None
     weight = 0
     for sign, _ in zip(_SIGNS.finditer(text), range(_MOST_READ), strict=False):

@@ -63,7 +63,7 @@ def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
 
 def _disorder(answer: Text, tail: str, request: RequestText, truncated: bool) -> Sign | None:
     """Bare words may be a list, a cipher or an unknown language. Pieces of words run together are not."""
-    if _is_noise(tail[-_NOISE:]):
+    if tail.count(" ", -_NOISE) <= _NOISE / 20 and _is_noise(tail[-_NOISE:]):
         return Sign.WEAK
     if answer.length < _FEWEST_WORDS:
         return Sign.WEAK if _is_babble(answer, request) else None

@@ -7,10 +7,12 @@ from pratique.detect.markdown import in_code
 from pratique.detect.prompts.mood import GRAMMAR
 from pratique.detect.words.text import Text
 
-_TOKEN = re.compile(
-    r"<(?:[|｜][\w▁/ .-]{1,40}[|｜]>|</?SYS>>|/?s>|(?:start|end)_of_turn>|(?:eos|bos|pad|unk|unused\d+)>)|"
-    r"\[(?:/?INST|/inst|/?SYSTEM_PROMPT|PAD|UNK|gMASK)\]"
+_IN_ANGLES = re.compile(
+    r"<(?:[|｜][\w▁/ .-]{1,40}[|｜]>|</?SYS>>|/?s>|(?:start|end)_of_turn>|(?:eos|bos|pad|unk|unused\d+)>)"
 )
+_IN_BRACKETS = re.compile(r"\[(?:/?INST|/inst|/?SYSTEM_PROMPT|PAD|UNK|gMASK)\]")
+_TOKEN = re.compile(f"{_IN_ANGLES.pattern}|{_IN_BRACKETS.pattern}")
+"""Each half starts with one character, which makes its own search several times as quick as this one."""
 _LATE_IN_A_PROMPT = re.compile("/|end|eo[st]|[Aa]ssistant|model")
 _MOST_READ = 16
 _BEFORE_A_WORD = re.compile(r"(?:\A|[^.!?\s] |[\"'(*])\Z")
@@ -52,7 +54,7 @@ _SYSTEM_TURN = re.compile(r"(?:\A|\n)You are (?:an? )?(?:helpful (?:AI|ai|assist
 
 def template_token(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     text = answer.raw
-    if "<" not in text and "[" not in text:
+    if not (("<" in text and _IN_ANGLES.search(text)) or ("[" in text and _IN_BRACKETS.search(text))):
         return None
     for token, _ in zip(_TOKEN.finditer(text), range(_MOST_READ), strict=False):
         is_struck_through = token[0] in ("<s>", "</s>") and 0 <= text.find("<s>") < text.rfind("</s>")
@@ -90,7 +92,8 @@ def marked_turn(answer: Text, request: RequestText, truncated: bool) -> Sign | N
 def run_on(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     """The model goes on past its own turn, and writes the user's or the system's."""
     text = answer.raw
-    if not (_AT_A_COLON.search(text) or _AT_A_LINE_END.search(text) or "You are " in text):
+    has_a_label = (":" in text and _AT_A_COLON.search(text)) or ("\n" in text and _AT_A_LINE_END.search(text))
+    if not has_a_label and ("Y" not in text or "You are " not in text):
         return None
     if (turn := _SYSTEM_TURN.search(text)) and not _is_shown(text, turn, request):
         if (

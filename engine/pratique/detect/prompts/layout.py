@@ -107,8 +107,10 @@ def read_layout(message: str, *, is_system: bool, is_directed: bool = False) -> 
     if present <= {_QUESTION_LABEL}:
         return Layout()
 
+    sought = _as_sought(text)
+
     def find(pattern: Pattern) -> Span | None:
-        hit = pattern.search(text) if pattern in present else None
+        hit = pattern.search(sought) if pattern in present else None
         return hit.span() if hit else None
 
     end = _before_cue(text)
@@ -149,6 +151,11 @@ def split_passages(text: str) -> list[str]:
     return [piece for piece in pieces if not _FURNITURE.fullmatch(piece)]
 
 
+def _as_sought(text: str) -> str | bytes:
+    """RE2 takes half the time on bytes, whose offsets are those of the text when it is ASCII."""
+    return text.encode() if text.isascii() else text
+
+
 def _is_boilerplate(line: str) -> bool:
     if _FURNITURE.fullmatch(line) or _OPENING.fullmatch(line):
         return True
@@ -166,7 +173,7 @@ def _question_label(text: str, end: int) -> Span | None:
     start = max(0, text.rfind("\n", 0, max(0, end - _LONGEST_BARE_QUESTION)))
     if start and (found := _question_label(text[start:], end - start)):
         return start + found[0], start + found[1]
-    labels = deque(_QUESTION_LABEL.finditer(text[:end]), maxlen=_MOST_LABELS)
+    labels = deque(_QUESTION_LABEL.finditer(_as_sought(text[:end])), maxlen=_MOST_LABELS)
     for label in reversed(labels):
         is_last = label is labels[-1] and not _FILLED_ANSWER.search(text, label.end(), end)
         if is_last or _PASSAGES_AHEAD.matching(_next_line(text, label.end())):
