@@ -112,6 +112,12 @@ def test_an_agents_conversation_is_read_with_its_parts_calls_and_results(row):
     ]
 
 
+def test_tools_that_stand_beside_the_messages_are_the_requests():
+    turns = [{"role": "user", "content": "Any rain?"}, {"role": "assistant", "content": "No."}]
+    row = {"messages": turns, "tools": [{"type": "function", "function": {"name": "weather"}}]}
+    assert [tool.name for tool in interaction_from(row).tools] == ["weather"]
+
+
 def test_an_answer_that_is_json_stays_text():
     for response in ('{"error": "none found"}', '{"choices": ["tea"]}', '{"body": "text"}', "data: none"):
         assert interaction_from({"messages": ASKED, "response": response}).response == response

@@ -33,6 +33,9 @@ def read_exchanges(fields: Mapping[str, Any]) -> list[Interaction]:
     try:
         if (request := _request_of(fields)) is None:
             return []
+        match from_cell(fields.get("tools")):
+            case [dict(), *_] as tools:  # Beside the messages, as in a file for fine-tuning.
+                request = {"tools": tools} | request
         if logged is None and "choices" in fields:
             logged = dict(fields)
         elif logged is None and (turns := _each_turn(request)) and not has_failed(fields):
