@@ -1,5 +1,7 @@
 """Nobody here gives a caller id, so each trip is settled by asking the model control prompts."""
 
+import time
+
 import pytest
 
 from pratique.records import Answer, Decision, ProbationRequested
@@ -74,6 +76,8 @@ async def test_a_model_that_refuses_from_its_first_answer_is_reviewed_unless_it_
     standing = rig.ledger.standing(MODEL)
     reviewed = [each.trip.metric for each in standing.open_reviews]
     assert (standing.phase, reviewed) == ("Active", [] if is_narrow else ["performance.refusal_rate"])
+    measured = rig.ledger.fold(MODEL).assessment(time.time()).metrics
+    assert is_narrow or measured["performance.refusal_rate"].status == "fail"
 
 
 async def test_one_misread_wording_from_many_callers_only_opens_a_review(rig):

@@ -12,8 +12,8 @@ RATE = Metric(
     "Canned answer rate",
     2,
     0.3,
-    definition="Answers that echo the question, or that two unlike prompts have had already, but for labels "
-    "and replies that the system prompt dictates",
+    definition="Answers that echo the question, or that two unlike prompts have had already, but for labels, "
+    "refusals and replies that the system prompt dictates",
     response="review",
     margin=0.1,
     optional=True,
@@ -35,7 +35,8 @@ class Canned(Check):
 
     def _measure(self, case: Case) -> Measurement | None:
         answer = case.answer
-        if not case.has_text or answer.called_tools or not case.should_be_answered:
+        # A narrow assistant declines in the same words each time, and refusals have their own rate.
+        if answer.outcome != "answered" or answer.called_tools or not case.should_be_answered:
             return None
         if (
             case.is_echo

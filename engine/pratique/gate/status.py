@@ -26,13 +26,19 @@ def amended(sources: Iterable[Estimates], standing: Standing, profile: Profile) 
         for source in sources
     ]
     incident = standing.incident
-    for trip in incident.trips if incident else ():
+    proofs = [(trip, f"incident {incident.id}") for trip in incident.trips] if incident else []
+    for review in standing.open_reviews:
+        # The window shows no rise until its baseline has frozen, and none for a fault that is in it.
+        trip, metric = review.trip, profile.metrics.get(review.trip.metric or "")
+        is_unseen = metric and metric.against_baseline and not any(metric.key in each for each in found)
+        proofs += [(trip, f"review {review.id}")] if is_unseen or trip.from_the_start else []
+    for trip, origin in proofs:
         key = trip.metric
-        if incident is None or key is None or key not in profile.limits or trip.value is None:
+        if key is None or key not in profile.limits or trip.value is None:
             continue
         metric = profile.metrics[key]
         if not any(key in each and status(metric, each[key], profile.limit(key)) == "fail" for each in found):
-            method = f"the evidence of incident {incident.id}"
+            method = f"the evidence of {origin}"
             found.append({key: _proved(metric, trip, trip.value, profile.limit(key), method)})
     return found
 
@@ -40,7 +46,7 @@ def amended(sources: Iterable[Estimates], standing: Standing, profile: Profile) 
 def _proved(metric: Metric, trip: Trip, value: float, limit: float, method: str) -> Estimate:
     """A trip keeps no interval. But for a plain rate, all that is known is that the limit was passed."""
     samples = trip.samples or 1
-    if metric.kind == "rate" and not metric.against_baseline:
+    if metric.kind == "rate" and (trip.from_the_start or not metric.against_baseline):
         return of_rate(Count(round(value * samples), samples), method)
     if metric.against_baseline:
         value -= trip.baseline or 0

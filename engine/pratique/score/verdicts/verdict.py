@@ -33,7 +33,8 @@ def scope_of(measured: tuple[str, ...], profile: Profile) -> Scope:
     for metric in (metric for metric in scored if metric.key not in measured):
         share = profile.weights[metric.dimension] / len(required[metric.dimension])
         gains[metric.needs] = gains.get(metric.needs, 0) + share
-    absent = [key for key in optional if key not in measured]
+    # A rise over the baseline applies to every model, and only waits for the baseline.
+    absent = [key for key in optional if key not in measured and not profile.metrics[key].against_baseline]
     return Scope(absent, required, max(gains, key=gains.__getitem__, default="answers"))
 
 
