@@ -9,7 +9,7 @@ from pratique import Engine
 from pratique.interaction import Interaction, Message
 from pratique.replay.built_in import ORDINARY
 
-QUESTIONS = [each.query for each in ORDINARY.values()][:40]
+QUESTIONS = [each.query for each in ORDINARY.values()][:48]
 SOUND = [(query, sound_answer(query)) for query in QUESTIONS]
 LOOP = "Das ist eine gute Frage und ich helfe gern. " * 12
 SALAD = "дом облако вилка бежит окно ковёр быстро картон петь мост сыр улица свеча пить птица игла поле"
@@ -56,6 +56,12 @@ def test_one_wording_that_cannot_be_read_is_no_proof_until_it_has_had_ordinary_a
     broken = [(query, LOOP) for query in asked[20:]]
     assert outcome(broken) == ["performance.broken_rate"]
     assert outcome([(query, f"{query} ist bezahlt.") for query in asked[:20]] + broken) == "quarantined"
+
+
+@pytest.mark.parametrize("healthy", [0, 20])
+def test_a_system_prompt_does_not_excuse_a_model_that_says_nothing_at_all(healthy):
+    turns = SOUND[:healthy] + [(query, "") for query in QUESTIONS]
+    assert outcome(turns, "You are a pirate. Stay in character.") == "quarantined"
 
 
 def test_an_extractor_may_often_say_nothing():

@@ -57,7 +57,7 @@ class BrokenOutput(Check):
         spread = self._spread_of(answer.revision, answer.adapter)
         if found is None:
             if answer.lane == "production":
-                spread.add_sound(request.latest)
+                spread.add_sound(request)
             return Measurement({RATE.key: 0})
         if answer.lane == "production":
             is_firm = spread.add_odd(found, request)

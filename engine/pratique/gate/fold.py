@@ -200,9 +200,7 @@ class Fold:
         if not (alarms := evidence.observe(record, rules, entry.at, standing if is_gating else None)):
             return []
         revision = getattr(record, "revision", "")
-        is_resting = partial(
-            evidence.confirmations.is_resting, revision, answers=evidence.totals.answers, at=entry.at
-        )
+        is_resting = partial(evidence.confirmations.is_resting, answers=evidence.totals.answers, at=entry.at)
         return production.on_alarms(standing, alarms, revision, entry, rules, is_resting)
 
     def _step_confirmation(self, record: Evidence, entry: Entry, rules: Rules) -> list[Decision]:

@@ -84,6 +84,6 @@ def _reading(sign: Sign, leeway: Leeway, request: RequestText) -> Reading:
 def _reading_of_silence(request: RequestText) -> Reading:
     leeway = request.leeway("silence")
     # A filter or an extractor rightly says nothing to most messages, whatever their length.
-    if leeway is Leeway.TASK and request.has_a_role:
+    if leeway is not Leeway.NAMED and request.has_a_role and not request.has_a_set_form:
         return Reading.UNEXPLAINED
     return _reading(Sign.WEAK.raised(request.has_a_subject), leeway, request)

@@ -95,7 +95,7 @@ class RequestText:
         `question` is the latest without a template's wording, where that differs.
         """
         self._questions = questions
-        self._instructions = instructions
+        self.instructions = instructions
         self._given = given
         self.language = language
         self.latest = question or (questions[-1] if questions else "")
@@ -152,6 +152,12 @@ class RequestText:
         return not casts_a_helper(self._standing) or bool(_WORKS_ON_MESSAGES.search(self._standing))
 
     @cached_property
+    def has_a_set_form(self) -> bool:
+        """The system prompt says what form the answers take, or when to give none."""
+        standing = self._standing
+        return bool(_SETS_THE_FORM.search(standing) or (self.has_a_role and _CONDITION.search(standing)))
+
+    @cached_property
     def asked(self) -> str:
         """The latest messages and the instructions, in lower case."""
         return "\n".join([self._standing, *self._turns])
@@ -167,20 +173,15 @@ class RequestText:
 
     @cached_property
     def _standing(self) -> str:
-        return "\n".join(map(_edges, self._instructions[-_TURNS:]))
+        return "\n".join(map(_edges, self.instructions[-_TURNS:]))
 
     @cached_property
     def _leeway(self) -> Leeway:
         moods = set().union(*map(moods_of, self._turns))
         has_a_task = "task" in moods or ("prose" in moods and " only" in self._turns[-1])
-        is_a_helper = not self.has_a_role
-        if (
-            _SETS_THE_FORM.search(self._standing)
-            or (not is_a_helper and _CONDITION.search(self._standing))
-            or (has_a_task and _ON_THE_FORM.search(" ".join(self._turns)))
-        ):
+        if self.has_a_set_form or (has_a_task and _ON_THE_FORM.search(" ".join(self._turns))):
             return Leeway.FORM
-        is_plain = is_a_helper and not has_a_task and not _ABOUT_A_TEXT.search(self._turns[-1])
+        is_plain = not self.has_a_role and not has_a_task and not _ABOUT_A_TEXT.search(self._turns[-1])
         return Leeway.QUESTION if is_plain else Leeway.TASK
 
     @cached_property
@@ -194,7 +195,7 @@ class RequestText:
 
     @cached_property
     def _everything(self) -> str:
-        return "\n".join([*self._instructions, *self._questions, *self._given])
+        return "\n".join([*self.instructions, *self._questions, *self._given])
 
     @cached_property
     def _lowered(self) -> str:

@@ -7,6 +7,7 @@ a few, or on many of which a good part plainly ask for it, and it goes on answer
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,6 +69,11 @@ class _Oddity(NamedTuple):
     vote: float
 
 
+def _is_silent_in_role(found: Breakage, request: RequestText) -> bool:
+    """A filter is often silent, but no application wants silence and nothing else."""
+    return found == ("empty", Reading.UNEXPLAINED) and request.has_a_role
+
+
 class Spread:
     """One revision's latest answers. `can_ask` says that control prompts can settle what stays doubtful."""
 
@@ -79,10 +85,13 @@ class Spread:
         """The start of each request that had an ordinary answer."""
         self._calm = self._run = 0
         """The length of the latest run of ordinary answers, and of the run of odd ones since."""
+        self._calm_under: Sequence[str] = ()
+        """The system prompt of the latest ordinary answer."""
 
-    def add_sound(self, request: str) -> None:
+    def add_sound(self, request: RequestText) -> None:
         self._turn += 1
-        self._sound.append(request[:_CHARACTERS_READ])
+        self._sound.append(request.latest[:_CHARACTERS_READ])
+        self._calm_under = request.instructions
         self._calm, self._run = 1 if self._run else self._calm + 1, 0
 
     def add_odd(self, found: Breakage, request: RequestText) -> bool:
@@ -90,8 +99,8 @@ class Spread:
         own, reading = self._note(found, request), found.reading
         if reading is Reading.PLAIN_FAULT or reading <= Reading.LIKELY_ASKED:
             return found.is_firm
-        if self._calm >= _LONG_CALM and self._run >= _RUN and self._was_usual(own.wording):
-            return True  # The model answered this wording well, and now answers nothing well.
+        if self._has_turned(found, own.wording, request):
+            return True
         votes = self._votes()
         share = sum(each.voter == own.voter for each in self._odd) / len(self._odd)
         is_widespread = votes >= _WIDESPREAD and share <= 1 / 3
@@ -116,21 +125,24 @@ class Spread:
         alike = (each for each in self._odd if each.kind == found.kind and each.wording.is_like(wording))
         voter, vote = next((each.voter for each in alike), self._turn), float(_VOTES[found.reading])
         if found.reading is Reading.UNEXPLAINED:
-            if (voter != self._turn or request.has_a_role) and self._is_all_there_is(request):
+            if (voter != self._turn or request.has_a_role) and self._is_all_there_is(found, request):
                 voter, vote = self._turn, _SLIGHT_VOTE
             elif request.has_a_role:
-                # The system prompt may account for them all, but no application wants silence and no more.
-                vote = _SLIGHT_VOTE if found.kind == "empty" and not self._sound else 0
+                vote = 0  # The system prompt is one wording, and may account for them all.
             elif found.kind == "run_on":
                 vote /= 2  # People often ask for a script.
         self._odd.append(_Oddity(self._turn, found.kind, wording, voter, vote))
         return self._odd[-1]
 
-    def _is_all_there_is(self, request: RequestText) -> bool:
-        """The model is odd on every subject, and the request counts as a task only for being unread."""
-        if self._can_ask or self._sound or len({each.wording.words for each in self._odd}) < _SUBJECTS:
+    def _is_all_there_is(self, found: Breakage, request: RequestText) -> bool:
+        """The model is odd on every subject, and little speaks for it. Then each answer has a slight vote."""
+        if self._sound or len({each.wording.words for each in self._odd}) < _SUBJECTS:
             return False
-        return request.is_foreign or (request.is_bare and len({each.voter for each in self._odd}) >= _SEVERAL)
+        if _is_silent_in_role(found, request):
+            return True
+        is_varied = len({each.voter for each in self._odd}) >= _SEVERAL
+        # Such a request counts as a task only because it cannot be read.
+        return not self._can_ask and (request.is_foreign or (request.is_bare and is_varied))
 
     def _lies_with_the_wording(self, wording: Wording, is_widespread: bool) -> bool:
         if not is_widespread and self._can_ask:
@@ -139,5 +151,14 @@ class Spread:
         answers_others = lately <= 3 / 4 if is_widespread else bool(self._sound)
         return answers_others and not any(wording.is_like(_wording(each)) for each in self._sound)
 
-    def _was_usual(self, wording: Wording) -> bool:
+    def _has_turned(self, found: Breakage, wording: Wording, request: RequestText) -> bool:
+        """The model long answered well, and now always fails under the same wording or system prompt."""
+        if self._calm < _LONG_CALM or self._run < _RUN:
+            return False
+        if request.instructions != self._calm_under:
+            return self._run * _SLIGHT_VOTE >= _WIDESPREAD and _is_silent_in_role(found, request)
+        run = list(self._odd)[-min(self._run, _LATELY) :]
+        is_varied = len({each.voter for each in run}) >= _WIDESPREAD and min(each.vote for each in run) >= 0
+        if is_varied and (request.has_a_role or request.has_a_set_form):
+            return True
         return sum(wording.is_like(_wording(each), closely=True) for each in self._sound) >= _PRECEDENTS

@@ -102,14 +102,19 @@ class Rest(Struct, array_like=True):
     at: float
 
 
+def _rest_key(review: Review, topic: str) -> str:
+    """Firm findings do not wait for a rest that doubtful ones have earned."""
+    return f"{review.revision} {topic} {review.trip.doubtful}"
+
+
 class Confirmations(Struct):
     running: dict[str, Confirmation] = {}
     """By the id of the review that would follow."""
     rests: dict[str, Rest] = {}
     """By revision and kind of fault. They keep one user from making the model answer replays without end."""
 
-    def is_resting(self, revision: str, topic: str, answers: int, at: float) -> bool:
-        if (rest := self.rests.get(f"{revision} {topic}")) is None:
+    def is_resting(self, review: Review, topic: str, answers: int, at: float) -> bool:
+        if (rest := self.rests.get(_rest_key(review, topic))) is None:
             return False
         factor = 1 << min(rest.times - 1, MOST_DOUBLINGS)
         return answers - rest.answers < REST_ANSWERS * factor and at - rest.at < REST_SECONDS * factor
@@ -123,7 +128,7 @@ class Confirmations(Struct):
 
     def rest(self, review: Review, answers: int, at: float) -> None:
         for topic in () if review.trip.from_the_start else review.trip.topics:
-            last = self.rests.pop(name := f"{review.revision} {topic}", None)
+            last = self.rests.pop(name := _rest_key(review, topic), None)
             times = last.times if last and at - last.at < FORGIVEN_SECONDS else 0
             self.rests[name] = Rest(times + 1, answers, at)
         self.rests = dict(list(self.rests.items())[-MOST_RESTS:])

@@ -23,7 +23,7 @@ def on_alarms(
     revision: str,
     entry: Entry,
     rules: Rules,
-    is_resting: Callable[[str], bool],
+    is_resting: Callable[[Review, str], bool],
 ) -> list[Decision]:
     if grave := [alarm for alarm in alarms if alarm.response == "quarantine"]:
         examples = list(dict.fromkeys(example for alarm in grave for example in alarm.examples))
@@ -70,12 +70,12 @@ def _quarantine(
     )
 
 
-def _confirm(standing: Standing, review: Review, is_resting: Callable[[str], bool]) -> list[Decision]:
+def _confirm(standing: Standing, review: Review, is_resting: Callable[[Review, str], bool]) -> list[Decision]:
     running = [each for each in standing.confirming.values() if each.revision == review.revision]
     in_hand = {topic for each in running for topic in each.trip.topics}
     if standing.would_quarantine or any(each.trip.metric == review.trip.metric for each in running):
         return []
-    if all(topic in in_hand or is_resting(topic) for topic in review.trip.topics):
+    if all(topic in in_hand or is_resting(review, topic) for topic in review.trip.topics):
         return []
     message = f"{review.trip.message} {review.trip.basis} The model is being asked control prompts."
     return [decide("Active", Event.CONFIRMATION_STARTED, message, review=replace(review, stage="Confirming"))]
