@@ -7,6 +7,7 @@ from pratique.profile.blocklist import Blocklist
 from pratique.profile.guardrails import Guardrails
 from pratique.sidecar.errors import RelayError
 from pratique.sidecar.guard import stream
+from pratique.sidecar.guard.answer import Guard
 from pratique_cli.demo.formats import framed
 from pratique_cli.demo.model import Reply
 from tests.sidecar.guarding import (
@@ -254,3 +255,16 @@ def test_blocked_terms_match_whole_words_in_any_case(text, found):
 def test_a_mistake_in_the_guardrails_is_named(given, message):
     with pytest.raises(ValidationError, match=message):
         Guardrails.model_validate(given)
+
+
+def test_answers_screened_together_keep_their_own_findings_and_faults():
+    texts = ["Paris.", f"Use {CARD}", "I cannot help with that.", "Rome."]
+    guards, broken = [guard_for() for _ in texts], guard_for()
+    broken.inspection = None
+    for guard, text in zip(guards, texts, strict=True):
+        guard.read_whole(whole_reply(CHAT, Reply([text])))
+    Guard.screen_together(guards[:2])
+    Guard.screen_together([broken, *guards])
+    assert [guard.result() for guard in guards] == ["pass", "flag", "flag", "pass"]
+    with pytest.raises(AttributeError):
+        broken.result()

@@ -27,10 +27,13 @@ class Conversation:
 
     def add(self, role: str, content: Any, tool: str | None = None) -> None:
         """`content` is a string or a list of parts. A tool's call or result becomes a message of its own."""
-        if text := "\n".join(filter(None, map(self._read_part, _listed(content)))):
-            self.messages.append(Message(_ROLES.get(role, role), text, tool))
-        self.messages += self._after_turn
-        self._after_turn.clear()
+        if not isinstance(content, str):
+            content = "\n".join(filter(None, map(self._read_part, _listed(content))))
+        if content:
+            self.messages.append(Message(_ROLES.get(role, role), content, tool))
+        if self._after_turn:
+            self.messages += self._after_turn
+            self._after_turn.clear()
 
     def add_turns(self, turns: list[Json]) -> None:
         for turn in turns:
@@ -46,8 +49,9 @@ class Conversation:
 
     def interaction(self, body: Json, response_format: Json | None = None) -> Interaction:
         """Builds the interaction. Its `params` have a chat completion's names in every protocol."""
-        self.passages += filter(None, map(_document_text, _listed(body.get("documents"))))
-        params = {key: body[key] for key in _PARAMS if body.get(key) is not None}
+        if documents := body.get("documents"):
+            self.passages += filter(None, map(_document_text, _listed(documents)))
+        params = {key: body[key] for key in _PARAMS if key in body and body[key] is not None}
         if response_format and response_format.get("type") in ("json_object", "json_schema"):
             params["response_format"] = response_format
         caller = body.get("safety_identifier") or body.get("user")

@@ -40,21 +40,24 @@ class Transcript:
 
     def fill(self, interaction: Interaction) -> None:
         texts = [(role, "".join(pieces)) for role, pieces in self._texts.values()]
-        streamed = {text for _, text in texts}
-        texts += [(role, text) for role, text in self._whole if text not in streamed]
-        interaction.tool_calls = [
-            ToolCall(name, "".join(self._arguments.get(call, "{}"))) for call, name in self._names.items()
-        ]
-        interaction.called_tools |= bool(self._names)
+        if self._whole:
+            streamed = {text for _, text in texts}
+            texts += [(role, text) for role, text in self._whole if text not in streamed]
+        if self._names:
+            interaction.called_tools = True
+            interaction.tool_calls = [
+                ToolCall(name, "".join(self._arguments.get(call, "{}"))) for call, name in self._names.items()
+            ]
         by_role: dict[Role, list[str]] = defaultdict(list)
         for role, written in texts:
             by_role[role].append(_as_read(mended(written), role, interaction))
         interaction.response, inline = split_reasoning(answer := "\n".join(by_role.pop("answer", ())))
         interaction.shows_reasoning = interaction.response != answer
-        thoughts = dict.fromkeys(filter(None, (*by_role.pop("reasoning", ()), inline)))
-        interaction.reasoning = "\n".join(thoughts)
-        asides = [interaction.reasoning, *(text for each in by_role.values() for text in each)]
-        interaction.asides = [text for text in asides if text]
+        if by_role or inline:
+            thoughts = dict.fromkeys(filter(None, (*by_role.pop("reasoning", ()), inline)))
+            interaction.reasoning = "\n".join(thoughts)
+            asides = [interaction.reasoning, *(text for each in by_role.values() for text in each)]
+            interaction.asides = [text for text in asides if text]
 
 
 def read_answer(protocol: ApiProtocol, reply: Json | list[Json], interaction: Interaction) -> None:

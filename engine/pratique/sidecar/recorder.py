@@ -28,7 +28,7 @@ from pratique.sidecar.shipping.shipper import Shipper
 LINGER_SECONDS = 0.1
 DRAIN_SECONDS = 10.0
 SPANS_SECONDS = 3.0
-PART_CALLS = 4
+LEAST_PART_CALLS = 4
 BATCH_CALLS = 64
 """Scoring begins once this many calls wait, or the first has lingered. Done together, each costs half."""
 
@@ -162,7 +162,8 @@ class Recorder:
 
     def _dispatch_some(self) -> None:
         """Tokens pass between the parts of a batch, unless calls come so fast that it has filled."""
-        self._dispatch(PART_CALLS if len(self._waiting) < BATCH_CALLS else None)
+        waiting = len(self._waiting)
+        self._dispatch(max(LEAST_PART_CALLS, waiting // 2) if waiting < BATCH_CALLS else None)
 
     def _dispatch(self, count: int | None = None) -> None:
         calls = self._waiting[:count]
@@ -212,6 +213,7 @@ class Recorder:
 
     def _score(self, pipeline: Pipeline, calls: list[Call]) -> Sequence[Scored | None]:
         """A call that cannot be scored takes no other with it."""
+        Guard.screen_together(call.guard for call in calls)
         try:
             return pipeline.score([self._unscored(call) for call in calls])
         except Exception as error:

@@ -4,12 +4,11 @@ import asyncio
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import copy
 from random import random
 
 from pratique.protocols import codec
 from pratique.protocols.base import Json
-from pratique.sidecar.call import Call
+from pratique.sidecar.call import LARGE_BYTES, Call
 from pratique.sidecar.errors import CutShort
 from pratique.sidecar.guard.framing import FRAMINGS
 from pratique.sidecar.guard.stream import StreamGuard
@@ -30,7 +29,7 @@ async def ask(
     """
     guard = call.guard
     sampled = random() < guard.rules.profile.spec.evidence.logprobs_sample_rate
-    fields = copy(fields)  # The interaction keeps the request as it was made.
+    fields = type(fields)(fields)  # The interaction keeps the request as it was made.
     with suppress(AttributeError, TypeError):  # Malformed options are the server's to complain of.
         guard.extras = guard.protocol.add_extras(fields, sampled)
     reply, whole = await _send(
@@ -42,9 +41,10 @@ async def ask(
     guard.interaction.status = reply.status
     if whole is not None:
         call.size += len(whole)
-        whole = await call.check_aside(guard.whole if reply.status < 300 else guard.error, whole)
-        # Replies that came together are all checked before any is written, while the caches are warm.
-        await asyncio.sleep(0)
+        if reply.status < 300 and call.size <= LARGE_BYTES:
+            whole = await _check_with_others(call, whole)
+        else:
+            whole = await call.check_aside(guard.whole if reply.status < 300 else guard.error, whole)
     return reply, whole
 
 
@@ -99,6 +99,20 @@ async def pass_on(reply: ServerReply, outlet: Outlet) -> None:
     while not is_over:
         await reply.flow(take)
         await outlet.drain()
+
+
+async def _check_with_others(call: Call, body: bytes) -> bytes:
+    """Replies that come in one turn of the loop are screened together, by the first of them to go on."""
+    guard, arrived = call.guard, call.guard.rules.arrived
+    reply, slots = call.check(guard.read_whole, body)
+    arrived.append(guard)
+    try:
+        await asyncio.sleep(0)
+    finally:
+        if arrived:
+            guard.screen_together(arrived)
+            arrived.clear()
+    return call.check(guard.clean_whole, body, reply, slots)
 
 
 async def _send(
