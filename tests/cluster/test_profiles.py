@@ -1,5 +1,5 @@
 from pratique_operator import kinds
-from tests.cluster.stage import conditions
+from tests.cluster.stage import conditions, eventually
 
 
 def test_a_namespace_that_must_use_a_profile_cannot_switch_away(stage):
@@ -17,6 +17,7 @@ def test_a_namespace_that_must_use_a_profile_cannot_switch_away(stage):
 
     stage.patch(f"dp/{stage.namespace}", {"spec": {"requiredIn": None}})
     assert held_to("Current") == lax
+    eventually(lambda: stage.events().count("ProfileSwitched") == 2, stage.events)
 
 
 def test_a_built_in_profile_needs_no_resource_and_never_replaces_a_deleted_one(stage):

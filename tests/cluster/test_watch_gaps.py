@@ -2,18 +2,15 @@
 
 from pratique_operator import kinds
 from pratique_operator.kube import connect
-from pratique_operator.runtime.cache import Cache, evict_deleted, index_entries, trimmed
+from pratique_operator.runtime.cache import Cache, evict_deleted, trimmed
 from pratique_operator.runtime.writes import Writes
 
 
 async def test_an_object_deleted_in_the_gap_leaves_the_cache(stage):
-    index = {}
+    cache = Cache()
     for name in ("kept", "deleted"):
         stage.kubectl("create", "configmap", name)
-        index |= {
-            key: [body] for key, body in index_entries(kinds.CONFIG_MAP, stage.get(f"cm/{name}")).items()
-        }
-    cache = Cache({kinds.CONFIG_MAP.plural: index})
+        cache.put(kinds.CONFIG_MAP, stage.get(f"cm/{name}"))
     stage.kubectl("delete", "cm/deleted")
     async with connect(stage.cluster.kubeconfig) as kube:
         evicted = await evict_deleted(kube, cache, kinds.CONFIG_MAP)
@@ -29,7 +26,7 @@ async def test_a_change_just_before_a_status_write_is_not_taken_for_its_echo(sta
     with stage.without("operator"):
         stage.apply(stage.manifest(replicas=0))
         async with connect(stage.cluster.kubeconfig) as kube:
-            writes = Writes(kube, Cache({}))
+            writes = Writes(kube, Cache())
             await writes.set_status(seen(), {"replicas": 1})
             before = seen()
             assert writes.is_echo(before)

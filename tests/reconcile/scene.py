@@ -1,7 +1,6 @@
 """One model's reconcile with no cluster: a real ledger and cache, and objects that a test puts there."""
 
 import time
-from collections import defaultdict
 from copy import deepcopy
 from itertools import count
 
@@ -18,7 +17,7 @@ from pratique_operator.reconcile.model_status import Outcome, model_status
 from pratique_operator.reconcile.observed import observe
 from pratique_operator.reconcile.plan import plan
 from pratique_operator.revisions import roles_of
-from pratique_operator.runtime.cache import Cache, index_entries
+from pratique_operator.runtime.cache import Cache
 
 INSTALLATION = Installation(
     image="pratique:1", pull_policy="Never", ledger_url="https://ledger", ledger_ca=""
@@ -49,12 +48,10 @@ class Scene:
 
     @property
     def cache(self):
-        indices = defaultdict(lambda: defaultdict(list))
+        cache = Cache()
         for body in self.objects.values():
-            kind = kinds.BY_NAME[body["kind"]]
-            for key, kept in index_entries(kind, deepcopy(body)).items():
-                indices[kind.plural][key].append(kept)
-        return Cache(indices)
+            cache.put(kinds.BY_NAME[body["kind"]], deepcopy(body))
+        return cache
 
     def observed(self):
         cache = self.cache

@@ -1,8 +1,8 @@
-"""Derives Events from changes in conditions, so that the two always agree."""
+"""Derives Events from changes in status, so that the two always agree."""
 
 from typing import NamedTuple
 
-from pratique_operator.kinds import Object
+from pratique_operator.kinds import Object, dig
 from pratique_operator.runtime.writes import Writes
 
 # Each condition that is worth an Event, and the status in which all is well.
@@ -23,6 +23,8 @@ _WELL = {
     "ProfileCurrent": "True",
 }
 _ALWAYS = ("Admitted", "Approved", "Passed")
+_BEGINNING = "Admitted"
+"""Every new model is admitted, so that is no news."""
 _PROGRESS = ("Probation", "Collecting", "AwaitingSignature", "Verifying", "Canary")
 
 
@@ -43,11 +45,11 @@ def between(previous: Object, new: Object) -> list[Event]:
     events = []
     for condition in new.get("conditions", []):
         type_, reason = condition["type"], condition["reason"]
-        if reason == "Queueing" and before.get(type_, {}).get("reason") != reason:
-            events.append(Event(reason, condition["message"], warning=True))
-        if type_ not in _WELL or condition["status"] == "Unknown":
-            continue
         old = before.get(type_, {})
+        if reason == "Queueing" and old.get("reason") != reason:
+            events.append(Event(reason, condition["message"], warning=True))
+        if type_ not in _WELL or condition["status"] == "Unknown" or (reason == _BEGINNING and not old):
+            continue
         is_another = (
             reason in ("SignatureRejected", "ReviewOpened") and old.get("message") != condition["message"]
         )
@@ -56,4 +58,8 @@ def between(previous: Object, new: Object) -> list[Event]:
             type_ in _ALWAYS or reason == "Promoted" or not is_well
         ):
             events.append(Event(reason, condition["message"], not is_well and reason not in _PROGRESS))
+    was, now = (dig(each, "profile", "name") for each in (previous, new))
+    if was and now and was != now:
+        message = f"The model is now held to profile {now!r}, and no longer to {was!r}."
+        events.append(Event("ProfileSwitched", message, True))
     return events

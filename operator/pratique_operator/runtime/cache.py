@@ -1,6 +1,7 @@
 """Holds the objects that the watches have seen, indexed for the reconcilers' look-ups."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -42,6 +43,7 @@ LABEL_SELECTORS = {
 """The kinds of which only the operator's own objects matter."""
 
 Key = tuple[str | None, ...]
+Name = tuple[str | None, str]
 
 _METADATA = (
     "name",
@@ -58,14 +60,13 @@ def is_ours(body: Object) -> bool:
     return names.MODEL_LABEL in dig(body, "metadata", "labels", default={})
 
 
-def index_entries(kind: Kind, body: Mapping[str, Any]) -> dict[Key, Object]:
-    """Returns the trimmed object under each key by which it is looked up."""
-    kept = trimmed(kind, body)
+def _keys_of(kind: Kind, body: Mapping[str, Any], kept: Object) -> list[Key]:
+    """Those by which the object is looked up, besides its name."""
     if kind == kinds.EVENT:
         is_kept = body.get("reason") in _NODE_IS_COMING
-        return {("new node", None, body["involvedObject"].get("uid")): kept} if is_kept else {}
+        return [("new node", None, body["involvedObject"].get("uid"))] if is_kept else []
     namespace, spec = kept["metadata"].get("namespace"), dig(kept, "spec", default={})
-    keys: list[Key] = [("name", namespace, kept["metadata"]["name"])]
+    keys: list[Key] = []
     if kind == kinds.MODEL_DEPLOYMENT:
         profiles = {spec["profile"], dig(kept, "status", "profile", "name", default=spec["profile"])}
         keys += [("profile", None, profile) for profile in profiles]
@@ -86,7 +87,7 @@ def index_entries(kind: Kind, body: Mapping[str, Any]) -> dict[Key, Object]:
         keys.append(("owner", namespace, controller_of(kept).get("name")))
     if kind == kinds.MODEL_DEPLOYMENT or (kind == kinds.NETWORK_POLICY and not is_ours(kept)):
         keys.append(("namespace", namespace, None))
-    return dict.fromkeys(keys, kept)
+    return keys
 
 
 def trimmed(kind: Kind, body: Mapping[str, Any]) -> Object:
@@ -120,8 +121,15 @@ def trimmed(kind: Kind, body: Mapping[str, Any]) -> Object:
             template = body["spec"]["template"]
             kept["revision"] = dig(template, "metadata", "labels", names.REVISION_LABEL)
             # It is seldom read, and far smaller as text.
-            kept |= {"template": msgspec.json.encode(template), "config": config_maps_in(template)}
+            text = msgspec.json.encode(template)
+            kept |= {"template": text, "config": _config_maps_in(text)}
     return kept
+
+
+@lru_cache(maxsize=256)
+def _config_maps_in(template: bytes) -> frozenset[str]:
+    """A Deployment and its ReplicaSet report the same template with every change of status."""
+    return frozenset(config_maps_in(msgspec.json.decode(template)))
 
 
 def _cut(value: Any, depth: int) -> Any:
@@ -134,32 +142,61 @@ def _cut(value: Any, depth: int) -> Any:
 
 
 class Cache:
-    def __init__(self, indices: Mapping[str, Mapping[Key, Collection[Object]]]) -> None:
-        self._indices = indices
-        self._gone: set[str] = set()
+    def __init__(self) -> None:
+        self._objects: dict[Kind, dict[Name, tuple[Object, set[Key]]]] = {kind: {} for kind in WATCHED}
+        self._indices: dict[tuple[Kind, Key], dict[Name, Object]] = {}
 
     def get(self, kind: Kind, namespace: str | None, name: str) -> Object | None:
-        """Returns the newest object of that name. An older one was deleted during a gap in the watch."""
-        found = self.find(kind, "name", namespace, name)
-        return max(found, key=lambda body: int(body["metadata"]["resourceVersion"]), default=None)
+        found = self._objects[kind].get((namespace, name))
+        return found[0] if found else None
 
     def find(self, kind: Kind, by: str, namespace: str | None, value: str | None = None) -> list[Object]:
-        found = self._indices[kind.plural].get((by, namespace, value), ())
-        return [body for body in found if body["metadata"]["uid"] not in self._gone]
+        return list(self._indices.get((kind, (by, namespace, value)), {}).values())
 
     def all_of(self, kind: Kind) -> list[Object]:
-        named = [key for key in self._indices[kind.plural] if key[0] == "name"]
-        return [body for _, namespace, name in named for body in self.find(kind, "name", namespace, name)]
+        return [body for body, _ in self._objects[kind].values()]
 
-    def evict(self, body: Object) -> None:
-        self._gone.add(body["metadata"]["uid"])
+    def put(self, kind: Kind, body: Mapping[str, Any]) -> tuple[Object, Object | None]:
+        """Returns the object as it is kept, and an earlier one of its name that it shows to be deleted."""
+        kept = trimmed(kind, body)
+        name, keys = _name_of(kept), set(_keys_of(kind, body, kept))
+        old = self.get(kind, *name)
+        if old and _uid(old) != _uid(kept) and _version(old) > _version(kept):
+            return old, None  # kopf keeps the order of one object's events, and not of its successor's.
+        if old:
+            self.drop(kind, old)
+        if keys or kind != kinds.EVENT:
+            self._objects[kind][name] = kept, keys
+        for key in keys:
+            self._indices.setdefault((kind, key), {})[name] = kept
+        return kept, old if old and _uid(old) != _uid(kept) else None
+
+    def drop(self, kind: Kind, body: Mapping[str, Any]) -> Object | None:
+        """Returns the object as it was kept, unless another has taken its name."""
+        name = _name_of(body)
+        if (kept := self.get(kind, *name)) is None or _uid(kept) != _uid(body):
+            return None
+        for key in self._objects[kind].pop(name)[1]:
+            del self._indices[kind, key][name]
+            if not self._indices[kind, key]:
+                del self._indices[kind, key]
+        return kept
+
+
+def _name_of(body: Mapping[str, Any]) -> Name:
+    return body["metadata"].get("namespace"), body["metadata"]["name"]
+
+
+def _uid(body: Mapping[str, Any]) -> object:
+    return body["metadata"].get("uid")
+
+
+def _version(body: Object) -> int:
+    return int(body["metadata"]["resourceVersion"])
 
 
 async def evict_deleted(kube: Kube, cache: Cache, kind: Kind) -> list[Object]:
     """Drops the objects that were deleted during a gap in a watch, which kopf never reports."""
     cached = cache.all_of(kind)
     existing = await kube.uids(kind, LABEL_SELECTORS.get(kind, "")) if cached else set()
-    deleted = [body for body in cached if body["metadata"]["uid"] not in existing]
-    for body in deleted:
-        cache.evict(body)
-    return deleted
+    return [body for body in cached if _uid(body) not in existing and cache.drop(kind, body)]

@@ -25,10 +25,7 @@ from pratique_operator.runtime.cache import (
     LABEL_SELECTORS,
     WATCHED,
     Cache,
-    Key,
     evict_deleted,
-    index_entries,
-    trimmed,
 )
 from pratique_operator.runtime.queue import Work, WorkQueue
 from pratique_operator.runtime.triggers import affected_by, around_model
@@ -48,8 +45,7 @@ _RECONCILERS = {
 
 class Controller:
     def __init__(self, kube: Kube, ledger: LedgerClient, installation: Installation) -> None:
-        self._indices: dict[str, Any] = {}
-        cache = Cache(self._indices)
+        cache = Cache()
         self._context = Context(cache, Writes(kube, cache), ledger, installation, kube)
         self._kube = kube
         self._queue = WorkQueue()
@@ -69,17 +65,25 @@ class Controller:
     def _watch(self, registry: kopf.OperatorRegistry, kind: Kind) -> None:
         group, _, version = kind.api_version.rpartition("/")
 
+        # A call of a handler is most of what an event costs, so each event has only one.
         @kopf.index(group, version, kind.plural, id=kind.plural, registry=registry)
-        async def index(body: kopf.Body, **_: Any) -> dict[Key, Object]:
-            return index_entries(kind, body)
+        async def changed(body: kopf.Body, **_: Any) -> None:
+            seen, replaced = self._context.cache.put(kind, dict(body))
+            if replaced:
+                self._notice(kind, replaced, deleted=True)
+            self._notice(kind, seen, deleted=False)
 
-        @kopf.on.event(group, version, kind.plural, id=f"{kind.plural}-event", registry=registry)
-        async def notice(body: kopf.Body, type: str | None, **given: Any) -> None:
-            # kopf holds events back until every kind has been listed, so from here on the cache is whole.
-            if not self._listed.is_set():
-                self._indices.update({watched.plural: given[watched.plural] for watched in WATCHED})
-                self._listed.set()
-            self._notice(kind, trimmed(kind, body), deleted=type == "DELETED")
+        def is_wanted(type: str | None, **_: Any) -> bool:
+            return type == "DELETED" or not self._listed.is_set()
+
+        @kopf.on.event(
+            group, version, kind.plural, id=f"{kind.plural}-event", when=is_wanted, registry=registry
+        )
+        async def deleted(body: kopf.Body, type: str | None, **_: Any) -> None:
+            # kopf holds these back until every kind has been indexed, so from here on the cache is whole.
+            self._listed.set()
+            if type == "DELETED" and (gone := self._context.cache.drop(kind, body)):
+                self._notice(kind, gone, deleted=True)
 
     def _notice(self, kind: Kind, seen: Object, *, deleted: bool) -> None:
         if deleted:

@@ -189,7 +189,9 @@ async def _control(request: web.Request) -> web.Response:
         return bool(runner.ledger.append(model, records)), runner.ledger.status(model, witness)
 
     changed, status = await runner.call(append)
-    if changed:
+    if (
+        changed and model in runner.positions
+    ):  # A look reads every chain, and a new one can wait for the next.
         runner.look_now()
     runner.note_witness(model, status.contains_witness)
     return _json(status)
