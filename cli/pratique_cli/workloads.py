@@ -1,4 +1,4 @@
-"""Finds the workload to convert, and the Services and ConfigMaps beside it."""
+"""Finds the workload to convert, and the Services, ConfigMaps and Jobs beside it."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,9 +7,11 @@ from typing import NamedTuple
 from pratique.errors import InputError
 from pratique.files import read_documents
 from pratique_operator.convert.attached import READERS, target_of
-from pratique_operator.convert.servers import is_server, mapping, objects
-from pratique_operator.kinds import CONFIG_MAP, DEPLOYMENT, SERVICE, Kind, Object, dig
+from pratique_operator.convert.containers import mapping, objects
+from pratique_operator.convert.servers import is_server
+from pratique_operator.kinds import CONFIG_MAP, DEPLOYMENT, JOB, SERVICE, Kind, Object, dig
 
+_MANIFESTS = (".yaml", ".yml", ".json")
 _SHORT_NAMES = {
     "deploy": "deployment",
     "sts": "statefulset",
@@ -39,12 +41,16 @@ def workload_named(source: str | None) -> Wanted | None:
     return Wanted(kind, name) if kind and name and not Path(given, name).is_file() else None
 
 
-def in_file(path: Path, wanted: Wanted | None) -> Workload:
+def in_files(paths: list[Path], wanted: Wanted | None) -> Workload:
+    """A folder stands for the manifests in it, as it does for kubectl."""
     found = []
-    for document in read_documents(path):
-        items = dig(document, "items")  # `kubectl get` wraps several objects in a List.
-        found += items if isinstance(items, list) else [document]
-    return _chosen(found, wanted, "the input" if path == Path("-") else str(path))
+    for path in paths:
+        is_folder = path.is_dir()
+        for file in sorted(path.iterdir()) if is_folder else [path]:
+            for document in read_documents(file) if not is_folder or file.suffix in _MANIFESTS else ():
+                items = dig(document, "items")  # `kubectl get` wraps several objects in a List.
+                found += items if isinstance(items, list) else [document]
+    return _chosen(found, wanted, "the input" if paths[1:] or paths == [Path("-")] else str(paths[0]))
 
 
 async def in_cluster(
@@ -80,7 +86,7 @@ def _chosen(given: list[Object], wanted: Wanted | None, place: str) -> Workload:
         names = ", ".join(f"{each['kind'].lower()}/{name_of(each)}" for each in found)
         advice = f"not one called {wanted.name}" if wanted else "name one, and give the file with -f"
         raise InputError(f"{place} has {names}; {advice}")
-    return Workload(matching[0], of_kind(SERVICE, CONFIG_MAP))
+    return Workload(matching[0], of_kind(SERVICE, CONFIG_MAP, JOB))
 
 
 def _runs_a_server(workload: Object) -> bool:

@@ -52,6 +52,10 @@ def variables(**values):
             11434,
         ),
         ({"command": ["sh", "-c", SCRIPT]}, "acme/7b", 81),
+        ({"image": "llama.cpp", "env": variables(F="a.gguf", LLAMA_ARG_MODEL="/m/$(F)")}, "/m/a.gguf", 8080),
+        ({"image": "ollama", "env": variables(OLLAMA_MODEL="phi4", OLLAMA_HOST="0.0.0.0:81")}, "phi4", 81),
+        ({"image": "ollama", "args": ["ollama pull nomic-embed-text; ollama pull phi4"]}, "phi4", 11434),
+        ({"image": "localai/localai", "args": ["phi-2"]}, "phi-2", 8080),
         (
             VLLM
             | {"args": ["--model=m"], "ports": TWO_PORTS, "readinessProbe": {"httpGet": {"port": "api"}}},
@@ -90,6 +94,38 @@ def test_variables_are_read_from_the_config_maps_beside_it():
     assert (found["model"], found["port"]) == ("acme/7b", 81)
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "args"),
+    [
+        ("run.sh", "exec vllm serve acme/7b --port 81", ["/etc/llm/run.sh"]),
+        ("llm.yaml", "model: acme/7b\nport: 80", ["--config", "/etc/llm/llm.yaml", "--port=81"]),
+    ],
+)
+def test_a_mounted_file_that_the_command_names_is_read(file, text, args):
+    config = kinds.CONFIG_MAP.new({"name": "llm"}, data={file: text, "unused.sh": "vllm serve old"})
+    pod = {"volumes": [{"name": "v", "configMap": {"name": "llm"}}]}
+    found = converted(deployment({"args": args}, pod=pod), config)
+    assert (found["model"], found["port"]) == ("acme/7b", 81)
+
+
+def test_a_job_in_another_file_of_the_folder_says_what_ollama_serves(tmp_path):
+    pull = {"args": ["""curl http://ollama/api/pull -d '{"name": "$(M)"}'"""], "env": variables(M="phi4")}
+    job = kinds.JOB.new({}, spec={"template": {"spec": {"containers": [pull]}}})
+    for name, text in {
+        "a.yaml": deployment({"image": "ollama"}),
+        "b.yml": job,
+        "README.md": "Pull it",
+    }.items():
+        (tmp_path / name).write_text(yaml.safe_dump(text))
+    result = CliRunner().invoke(build_app(), ["convert", "-f", str(tmp_path)], catch_exceptions=False)
+    assert yaml.safe_load(result.stdout)["spec"]["model"] == "phi4"
+
+
+def test_no_port_of_the_node_leads_past_the_sidecar():
+    given = deployment(VLLM | {"ports": [{"containerPort": 8000, "hostPort": 8000}]})
+    assert converted(given)["template"]["spec"]["containers"][0]["ports"] == [{"containerPort": 8000}]
+
+
 def test_another_containers_port_is_not_the_models():
     given = deployment({"args": ["--model", "llama"], "ports": [{"containerPort": 8000}]})
     given["spec"]["template"]["spec"]["containers"].append({"name": "exporter", "args": ["--port", "9400"]})
@@ -102,6 +138,9 @@ def test_another_containers_port_is_not_the_models():
         (deployment({"args": ["--model", "$(MODEL)"]}), "give --model"),
         (deployment({"args": ["--model", "weights", "--served-model-name", "$(NAME)"]}), "give --model"),
         (deployment({"command": ["sh", "-c", "ollama serve & wait"]}), "give --model"),
+        (deployment({"args": ['for m in a b; do ollama pull "$m"; done']}), "give --model"),
+        (deployment({"args": ["ollama pull phi4 && ollama pull gemma3"]}), "pulls phi4, gemma3"),
+        (deployment({"envFrom": [{"configMapRef": {"name": "llm"}}]}), "ConfigMap llm is not in the input"),
         (deployment({"args": ["--model", "llama"]}), "--port"),
         (deployment(name="a" * 50), "give --name"),
         (deployment(replicas="two"), "replicas"),
@@ -155,6 +194,11 @@ def test_the_servers_key_is_named_for_probation():
     secret = {"name": "vllm", "key": "token"}
     env = [{"name": "VLLM_API_KEY", "valueFrom": {"secretKeyRef": secret | {"optional": False}}}]
     assert converted(deployment(VLLM | {"env": env}))["serverKeyRef"] == secret
+    env[0]["name"] = "KEY"
+    assert (
+        converted(deployment({"args": [*VLLM["args"], "--api-key=$(KEY)"], "env": env}))["serverKeyRef"]
+        == secret
+    )
     literal = deployment(VLLM | {"env": variables(VLLM_API_KEY="k")})
     assert "serverKeyRef" in " ".join(convert_deployment(literal, profile="bank").notes)
 

@@ -18,10 +18,12 @@ def convert(
         str | None,
         typer.Argument(metavar="KIND/NAME", help="Or a file that holds one workload."),
     ] = None,
-    file: Annotated[
-        Path | None,
+    files: Annotated[
+        list[Path] | None,
         typer.Option(
-            "--filename", "-f", help="Manifests to look in, and not the cluster; - is standard input."
+            "--filename",
+            "-f",
+            help="A file or folder to look in, and not the cluster; - is standard input. Repeatable.",
         ),
     ] = None,
     profile: Annotated[str, typer.Option(help="The name of the DomainProfile to hold it to.")] = "generic",
@@ -44,17 +46,17 @@ def convert(
 
     from pratique_cli import workloads
     from pratique_operator.convert.attached import convert_attached
+    from pratique_operator.convert.containers import mapping
     from pratique_operator.convert.deployment import convert_deployment
-    from pratique_operator.convert.servers import mapping
     from pratique_operator.yaml_text import as_yaml
 
     wanted = workloads.workload_named(source)
     if source and not wanted:
-        if file or not (source == "-" or Path(source).exists()):
+        if files or not (source == "-" or Path(source).exists()):
             raise typer.BadParameter(f"{source} is neither deployment/NAME nor the one file to read")
-        file = Path(source)
-    if file:
-        found = workloads.in_file(file, wanted)
+        files = [Path(source)]
+    if files:
+        found = workloads.in_files(files, wanted)
     elif wanted:
         found = asyncio.run(workloads.in_cluster(wanted, namespace, context, kubeconfig))
     else:

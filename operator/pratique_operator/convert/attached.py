@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from pratique.errors import InputError
 from pratique_operator import kinds, names
+from pratique_operator.convert.containers import mapping, objects
 from pratique_operator.convert.manifest import Conversion, conversion
-from pratique_operator.convert.servers import Server, is_server, mapping, objects
+from pratique_operator.convert.servers import Server, is_server
 from pratique_operator.kinds import Kind, Object, dig
 from pratique_operator.workloads.attached import pods as read
 from pratique_operator.workloads.attached.takeover import is_router, ports_in_options

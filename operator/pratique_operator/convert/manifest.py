@@ -19,6 +19,7 @@ class Conversion(NamedTuple):
 
 
 def conversion(workload: Object, name: str, server: Server, given: Object, notes: list[str]) -> Conversion:
+    notes = [*server.doubts, *notes]
     if secret := server.key_secret:
         given = given | {"serverKeyRef": secret}
     elif server.asks_for_key:
