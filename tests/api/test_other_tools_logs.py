@@ -2,6 +2,7 @@
 
 import csv
 import json
+from itertools import chain, permutations
 
 import pytest
 from typer.testing import CliRunner
@@ -175,6 +176,89 @@ def test_a_call_that_two_layers_traced_counts_once(tmp_path, order, inner, kept)
     log = read_log(written(tmp_path, *rows, outer | {"traceId": "another"}))
     assert [(found.id, found.response) for _, found in log] == [(kept, SAID), ("outer", SAID)]
     assert "1 passed over" in log.notes[1]
+
+
+def span(name, start, end, **attributes):
+    times = {"start_time": 1.8e9 + start, "end_time": 1.8e9 + end}
+    named = {f"gen_ai.{key.replace('_', '.')}": value for key, value in attributes.items()}
+    return {
+        "name": name,
+        "context": {"trace_id": name, "span_id": name},
+        "attributes": CHAT_SPAN | named,
+    } | times
+
+
+def event(name, at, within="0x00", **body):
+    ids = {"trace_id": within, "span_id": within, "observed_timestamp": 1.8e9 + at}
+    return {"event_name": f"gen_ai.{name}", "body": body, "attributes": {}} | ids
+
+
+def logged(within="0x00", asked=ASKED, said=SAID):
+    return [
+        event("user.message", 0.1, within, content=asked),
+        event("choice", 1.99, within, message={"content": said}),
+    ]
+
+
+TEXTS = {"input_messages": parts(USER), "output_messages": parts(ASSISTANT)}
+DETAILS = event("client.inference.operation.details", 2, "call") | {
+    "attributes": span("", 0, 0, **TEXTS)["attributes"]
+}
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [[span("sdk", 0.01, 1.98, response_id="m1")], [span("tracer", 0, 2, response_id="m1", **TEXTS)]],
+        [[span("sdk", 0.01, 1.98)], [span("tracer", 0, 2, **TEXTS)]],
+        [[span("call", 0, 2)], logged("call")],
+        [[span("call", 0, 2)], [DETAILS]],
+        [[span("sdk", 0.01, 1.98)], [span("tracer", 0, 2)], logged()],
+    ],
+    ids=["by the reply's id", "by time", "events", "one event", "events with no span"],
+)
+def test_what_was_written_of_one_call_is_joined_in_any_order(tmp_path, parts):
+    for order in permutations(parts):
+        [found] = interactions(written(tmp_path, *chain(*order)))
+        assert (found.query, found.response, found.model, round(found.latency_ms, -2)) == (
+            ASKED,
+            SAID,
+            "m",
+            2000,
+        )
+
+
+@pytest.mark.parametrize(
+    "other",
+    [span("sdk", 3, 4, response_id="m1"), span("sdk", 0.1, 1.9, response_id="m2"), span("tracer", 0.1, 1.9)],
+)
+def test_another_call_is_not_taken_for_the_same(tmp_path, other):
+    other["context"] = {"trace_id": "other", "span_id": "other"}
+    assert len(interactions(written(tmp_path, span("tracer", 0, 2, response_id="m1", **TEXTS), other))) == 2
+
+
+def test_events_in_an_otlp_file_are_read_without_their_spans(tmp_path):
+    def record(name, body):
+        return {"eventName": name, "spanId": "b1", "body": {"stringValue": json.dumps(body)}}
+
+    records = [
+        record("gen_ai.user.message", USER),
+        record("app", "Hi"),
+        record("gen_ai.choice", REPLY["choices"][0]),
+    ]
+    [found] = interactions(written(tmp_path, {"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}))
+    assert (found.query, found.response) == (ASKED, SAID)
+
+
+def test_events_with_no_content_are_no_empty_answer(tmp_path):
+    [found] = interactions(written(tmp_path, *logged("call", None, None), span("call", 0, 2)))
+    assert not found.has_text
+
+
+def test_an_answer_is_never_given_the_prompt_of_a_call_that_overlapped(tmp_path):
+    rows = [*chain(*zip(logged(), logged(asked="Why?", said="Because."), strict=True)), *logged()]
+    found = [(each.query, each.response) for each in interactions(written(tmp_path, *rows))]
+    assert found == [("", SAID), ("", "Because."), (ASKED, SAID)]
 
 
 def test_an_answer_is_read_though_its_prompt_was_not_logged(tmp_path):

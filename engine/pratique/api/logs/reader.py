@@ -7,8 +7,8 @@ from typing import Any
 
 from pratique.api.logs.exchanges import MISSHAPEN
 from pratique.api.logs.formats import Fields, Format, NeedsRequests, all_formats
-from pratique.api.logs.nesting import NestedCalls
 from pratique.api.logs.rows import COLUMNS, interactions_from
+from pratique.api.logs.twins import Twins
 from pratique.errors import InputError
 from pratique.files import BadRow, Row, read_rows
 from pratique.files.columns import plain_name
@@ -34,7 +34,7 @@ class Log:
         self._formats = all_formats() if _TEXTS.isdisjoint(self._mapped) else []
         self._recognised: dict[str, None] = {}
         self._skipped: Counter[str] = Counter()
-        self._spans = NestedCalls(self._skipped)
+        self._spans = Twins(self._skipped)
         self._without_text = 0
         self._conversations: set[int] = set()
         self._lines = self._read()

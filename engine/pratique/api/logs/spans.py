@@ -1,4 +1,4 @@
-"""Reads trace spans, as an OTLP file, an SDK's console exporter or Phoenix writes them."""
+"""Reads spans and log records, as an OTLP file, an SDK's console exporter or Phoenix writes them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -37,8 +37,38 @@ def spans_in(row: Fields) -> Iterator[Span]:
         for resource in from_cell(row.get("resourcespans") or row["batches"]):
             for scope in resource.get("scopeSpans") or ():
                 yield from (_span(Fields(span)) for span in scope.get("spans") or ())
+    elif is_log_record(row):
+        return
     elif "contextspanid" in row or ("attributes" in row and ("spanid" in row or "context" in row)):
         yield _span(row)
+
+
+def is_log_record(row: Fields) -> bool:
+    return "observedtimestamp" in row and not row.keys().isdisjoint(("body", "attributes"))
+
+
+def log_records_in(row: Fields) -> Iterator[Span]:
+    """Each is given as a span of no length, with its name and body as its one event."""
+    if is_log_record(row):
+        yield _log_record(row, from_cell(row.get("body")))
+    for resource in from_cell(row.get("resourcelogs")) or ():
+        for scope in resource.get("scopeLogs") or ():
+            for record in scope.get("logRecords") or ():
+                yield _log_record(Fields(record), from_cell(_value(record.get("body"))))
+
+
+def _log_record(row: Fields, body: Any) -> Span:
+    attributes = _attributes(row.get("attributes"))
+    times = ("timeunixnano", "observedtimeunixnano", "timestamp", "observedtimestamp")
+    columns = timing(
+        next((row[each] for each in times if row.get(each, "0") not in ("0", 0)), None), None
+    ) | {
+        "trace_id": _hex(row.get("traceid")),
+        "parent": _hex(row.get("spanid")) or "",
+        "is_event": True,
+    }
+    name = str(row.get("eventname") or attributes.get("event.name"))
+    return Span(_nested(attributes), columns, [(name, body if isinstance(body, dict) else attributes)])
 
 
 def _span(row: Fields) -> Span:
@@ -53,6 +83,7 @@ def _span(row: Fields) -> Span:
         "id": _hex(row.get("spanid") or row.get("contextspanid") or context.get("spanid")),
         "trace_id": _hex(row.get("traceid") or row.get("contexttraceid") or context.get("traceid")),
         "parent": _hex(row.get("parentspanid") or row.get("parentid")) or "",
+        "span_name": row.get("name"),
     }
     if str(row.get("statuscode") or status.get("code") or status.get("statuscode")) in _FAILED:
         columns["status"] = 500
@@ -61,7 +92,9 @@ def _span(row: Fields) -> Span:
 
 
 def _hex(identifier: Any) -> str | None:
-    return str(identifier).removeprefix("0x") if identifier else None
+    """An id of zeros stands for none."""
+    digits = str(identifier or "").removeprefix("0x")
+    return digits if digits.strip("0") else None
 
 
 def _attributes(given: Any) -> Json:

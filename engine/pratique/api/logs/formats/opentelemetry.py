@@ -9,6 +9,8 @@ from pratique.api.logs.spans import NOT_A_CALL, Span, spans_in
 from pratique.files import from_cell
 from pratique.protocols.codec import Json
 
+CHOICE = "gen_ai.choice"
+
 _OPERATIONS = ("chat", "text_completion", "completion", "generate_content")
 _MODEL = ("gen_ai.request.model", "gen_ai.response.model")
 
@@ -43,6 +45,7 @@ def read_span(span: Span) -> Json | None:
         **span.columns,
         "status": status,
         "model": span.get(*_MODEL),
+        "response_id": span.get("gen_ai.response.id"),
         "finish_reason": reasons[0] if isinstance(reasons, list) and reasons else None,
         "caller": span.get("user.id", "enduser.id", "llm.user"),
         "session": span.get("gen_ai.conversation.id", "session.id"),
@@ -57,14 +60,41 @@ def _from_events(span: Span) -> tuple[Any, Any]:
     named: Json = {}
     for name, fields in span.events:
         named |= fields
-        if name == "gen_ai.choice":
-            message = from_cell(fields.get("message")) or {"content": fields.get("content")}
-            answered.append(
-                {"role": "assistant"} | (message if isinstance(message, dict) else {"content": message})
-            )
-        elif name.startswith("gen_ai.") and name.endswith(".message"):
-            asked.append({"role": name.split(".")[1], "content": fields.get("content")})
+        if name == CHOICE:
+            answered.append(message_of(name, fields))
+        elif is_message(name):
+            asked.append(message_of(name, fields))
     return (
-        asked or named.get("gen_ai.input.messages") or named.get("gen_ai.prompt"),
-        answered or named.get("gen_ai.output.messages") or named.get("gen_ai.completion"),
+        asked if has_text(asked) else named.get("gen_ai.input.messages") or named.get("gen_ai.prompt"),
+        answered
+        if has_text(answered)
+        else named.get("gen_ai.output.messages") or named.get("gen_ai.completion"),
     )
+
+
+def is_message(event: str) -> bool:
+    return event.startswith("gen_ai.") and event.endswith(".message")
+
+
+def message_of(event: str, fields: Json) -> Json:
+    """For an event that holds one message of a prompt, or one choice."""
+    given = from_cell(fields.get("message")) or fields if event == CHOICE else fields
+    given = given if isinstance(given, dict) else {"content": given}
+    content = given.get("content")
+    if isinstance(content, dict) and "type" in content:  # Traceloop gives a stream's one block bare.
+        content = [{"type": "text", "text": content["content"]} if "content" in content else content]
+    message = {
+        "role": "assistant" if event == CHOICE else event.split(".")[1],
+        "content": content,
+        "tool_calls": from_cell(given.get("tool_calls") or fields.get("tool_calls")),
+        "tool_call_id": given.get("id"),
+        "finish_reason": fields.get("finish_reason"),
+    }
+    return {name: value for name, value in message.items() if value is not None or name == "content"}
+
+
+def has_text(messages: list[Json]) -> bool:
+    """With the capture of content turned off, the events still come, with only roles and names."""
+    calls = (call for message in messages for call in message.get("tool_calls") or ())
+    has_arguments = any("arguments" in call.get("function", call) for call in calls)
+    return has_arguments or any(message["content"] is not None for message in messages)
