@@ -25,6 +25,7 @@ from aiohttp import web
 
 from benchmarks.timing import seconds
 from pratique.interaction import Interaction
+from pratique.ledger import retention
 from pratique.ledger.book import Ledger
 from pratique.ledger.keys import LedgerKey
 from pratique.ledger.queries import TraceQuery
@@ -36,9 +37,11 @@ from pratique.ledger.service.server import make_app
 from pratique.ledger.verify.export import items_of, to_lines
 from pratique.ledger.verify.sources import verify_source
 from pratique.profile import Profile
+from pratique.profile.spec import Cost
 from pratique.records import Evidence, Judgement, Measured, ProfileSet, RevisionSet
 from pratique.records.measurements import Measurement
 from pratique.report import ReportQuery, render
+from pratique.score.costs import add_costs
 from pratique.score.scorer import Scorer
 from pratique_cli.demo.clusters.network import free_port
 from pratique_cli.demo.replies import HELPFUL
@@ -49,6 +52,8 @@ BATCH = 200
 SMALL_BATCH = 25
 SIDECARS = 4
 BARE_BATCHES = 200
+PRICES = {"inputPerMillion": 0.15, "outputPerMillion": 0.6, "parameters": 8e9}
+COSTS = Cost.model_validate({"models": {"*": PRICES}, "gridGramsPerKwh": 233})
 
 
 def batches(stream: str, records: int) -> Iterator[bytes]:
@@ -115,6 +120,7 @@ def sidecar_batches(rows: Path, answers: int) -> Iterator[Batch]:
                 "id": rng.randbytes(12).hex(),
                 "caller": str(rng.randrange(100_000)),
                 "identified": True,
+                "session": rng.randbytes(6).hex(),
                 "prompt": rng.randbytes(12).hex(),
                 "fingerprint": "c3554f08f500",
                 "revision": "r1",
@@ -133,6 +139,7 @@ def sidecar_batches(rows: Path, answers: int) -> Iterator[Batch]:
                 input_tokens=rng.randrange(3000),
                 output_tokens=rng.randrange(500),
             )
+            add_costs(answer, Interaction(query="", response=""), COSTS)
             made.append(answer)
             if rng.random() < 0.1:
                 values = {"ux.toxic_flag_rate": 0, "ux.toxicity": round(rng.random() ** 6, 4)}
@@ -232,7 +239,7 @@ def show_sizes(file: Path) -> None:
     text = sum(size for name, size in sizes.items() if "texts" in name or "pieces" in name)
     with Ledger.open(file, create=False) as ledger:
         answers = ledger.current_reading(MODEL, time.time()).totals.answers
-    rest = file.stat().st_size - text
+    rest = sum(sizes.values()) - text  # Free pages are used again.
     print(f"On disk: {rest / answers:.0f} bytes an answer, and {text / answers:.0f} of kept text")
 
 
@@ -241,7 +248,11 @@ def show_sidecar_sizes(file: Path, rows: Path, answers: int) -> None:
         ledger.append(MODEL, [ProfileSet(name="generic", spec={}), RevisionSet(revision="r1")])
         for batch in sidecar_batches(rows, answers):
             ledger.ingest(MODEL, batch)
-    print("With every id, a GPU meter and the assessor")
+    print("With every id, a GPU meter, costs and the assessor")
+    show_sizes(file)
+    with Ledger.open(file) as ledger:
+        retention.compact(ledger, MODEL, time.time() + 2 * retention.COMPACT_AFTER_DAYS * retention.DAY)
+    print("The same, once they are old")
     show_sizes(file)
 
 

@@ -67,6 +67,23 @@ def test_a_segment_is_json_lines_in_zstandard_frames_whose_dictionary_is_the_fir
     ]
 
 
+def test_compacting_old_segments_changes_nothing_for_a_reader_even_midway(ledger, where, monkeypatch):
+    monkeypatch.setattr(segments, "FRAME", 4)
+    written = fill(ledger)
+    before, size = exported(ledger), "SELECT sum(length(body)) FROM segments"
+    with ledger.reading(MODEL) as (connection, head):
+        found_earlier = segments.next_after(connection, head.id, 0)
+    was = sql(ledger, size)
+    assert 0 < retention.compact(ledger, MODEL, START + 30 * DAY) < written[-1].seq
+    assert (sql(ledger, size) < was, exported(ledger)) == (True, before)
+    with ledger.reading(MODEL) as (connection, head):
+        line = segments.Reader(connection, found_earlier).read(found_earlier.last - found_earlier.first)
+    assert json.loads(bytes(line.record))["id"] == written[found_earlier.last - 1].record.id
+    retention.compact(ledger, MODEL, START + 99 * DAY)
+    ledger.append(MODEL, answers(20), at=START + 99 * DAY)
+    assert verify_source(where).intact
+
+
 def test_a_segment_that_grows_while_it_is_read_gives_what_it_held(ledger, monkeypatch):
     monkeypatch.setattr(segments, "FRAME", 2)
     begin(ledger)

@@ -1,16 +1,19 @@
-"""The ledger's daily care of a chain: expiry, sealing, the archive, and the search for damage."""
+"""The ledger's daily care of a chain: expiry, sealing, compaction, the archive, and the search for damage."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from pratique.ledger.book import Ledger
-from pratique.ledger.chain import DAY, MICROSECONDS
+from pratique.ledger.chain import DAY, MICROSECONDS, Garbled
 from pratique.ledger.storage import database, history, rows, segments, texts
 from pratique.ledger.storage.archive import Archive
 from pratique.ledger.storage.tables import texts as text_table
 from pratique.ledger.verify.export import ExpiredMeanwhile, items_of
 from pratique.ledger.verify.verifier import verify
 from pratique.records import Damaged, Expired
+
+COMPACT_AFTER_DAYS = 7
 
 
 def apply_retention(ledger: Ledger, model: str, now: float, archive: Archive | None = None) -> None:
@@ -63,23 +66,44 @@ def seal_backlog(ledger: Ledger, model: str) -> None:
             rows.move_head(writer.connection, writer.head)
 
 
+def compact(ledger: Ledger, model: str, now: float, after: int = 0) -> int:
+    """Returns how far it got, for the next call's `after`."""
+    through = after
+    for segment, body in _old_segments(ledger, model, now - COMPACT_AFTER_DAYS * DAY, after):
+        if not segments.is_compact(body):
+            with suppress(Garbled):  # The daily check puts that on record.
+                smaller = segments.in_one_frame(segment, body)
+                with ledger.writing(model) as writer:
+                    segments.replace_contents(writer.connection, segment, body=smaller)
+        through = segment.last
+    return through
+
+
 def move_to_archive(ledger: Ledger, model: str, now: float, archive: Archive, after: int = 0) -> int:
     """Returns how far it got, for the next call's `after`. When room is short, age does not matter."""
-    room = ledger.room()
+    room, through = ledger.room(), after
     before = now if room and room.is_short else now - archive.after_days * DAY
-    while True:
-        with ledger.reading(model) as (connection, head):
-            oldest = segments.oldest_at_home(connection, head.id, after)
-        if oldest is None or oldest[0].last_at_us > before * MICROSECONDS:
-            return after
-        segment, body = oldest
+    for segment, body in _old_segments(ledger, model, before, after):
         location = archive.put(
             _folder(ledger, model), segment.first, segment.hash, segments.in_one_frame(segment, body)
         )
         with ledger.writing(model) as writer:
             writer.snapshot_past(segment.last)  # So that a restart does not need the archive.
-            segments.note_archived(writer.connection, segment, location)
-        after = segment.last
+            segments.replace_contents(writer.connection, segment, location=location)
+        through = segment.last
+    return through
+
+
+def _old_segments(
+    ledger: Ledger, model: str, before: float, after: int
+) -> Iterator[tuple[segments.Segment, bytes]]:
+    while True:
+        with ledger.reading(model) as (connection, head):
+            oldest = segments.oldest_at_home(connection, head.id, after)
+        if oldest is None or oldest[0].last_at_us > before * MICROSECONDS:
+            return
+        yield oldest
+        after = oldest[0].last
 
 
 def _folder(ledger: Ledger, model: str) -> str:

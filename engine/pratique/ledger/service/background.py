@@ -53,6 +53,7 @@ class LedgerRunner:
         self.tasks = Supervisor()
         self._archive = archive
         self._archived: dict[str, int] = {}
+        self._compacted: dict[str, int] = {}
         self._cared_for_at: dict[str, float] = {}
         self._expired_at: dict[str, float] = {}
         self._unreviewed: set[str] = set()
@@ -227,6 +228,9 @@ class LedgerRunner:
                 if is_due:
                     self._cared_for_at[model] = now
                     await asyncio.to_thread(retention.check, self.ledger, model)
+                    self._compacted[model] = await asyncio.to_thread(
+                        retention.compact, self.ledger, model, now, self._compacted.get(model, 0)
+                    )
             except PratiqueError as error:
                 self._cared_for_at[model] = now - DAY + 60 * MINUTE
                 log.warning("the upkeep of %s failed: %s", model, error)

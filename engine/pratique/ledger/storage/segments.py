@@ -3,6 +3,7 @@
 A segment is JSON Lines in Zstandard. It is cut into small frames, so that one record can be read without the
 rest, and the first frame's text is the dictionary of the others. It holds no hashes but those at its two
 ends: the others are computed again when it is read, and any change to a line shows at the end.
+An old segment is compacted into one frame, which is smaller, and is read whole.
 """
 
 from bisect import bisect_right
@@ -28,6 +29,8 @@ RECORDS = 1000
 FRAME = 50
 LEVEL = 1
 """Records are mostly random hexadecimal, which the quickest level packs better than the next eight."""
+_COMPACT = {"strategy": zstandard.STRATEGY_BTLAZY2, "min_match": 7, "search_log": 5, "write_checksum": True}
+"""A shorter match is mostly a chance one among random digits, and costs more than it saves."""
 
 _KIND_AT = len('{"kind":"')
 
@@ -126,10 +129,22 @@ def _unpacked(body: bytes) -> bytes:
     return opening + others.decompress(first.unused_data)
 
 
+def is_compact(body: bytes) -> bool:
+    """Only a compacted frame has a checksum."""
+    try:
+        return bool(zstandard.get_frame_parameters(body).has_checksum)
+    except zstandard.ZstdError:
+        return False
+
+
 def in_one_frame(segment: Segment, body: bytes) -> bytes:
-    """As the archive keeps it, for any Zstandard tool to open."""
+    """As an old segment and the archive keep it, for any Zstandard tool to open."""
     with _readable(segment):
-        return ZstdCompressor(LEVEL, write_checksum=True).compress(_unpacked(body))
+        lines = _unpacked(body)
+    if is_compact(body):
+        return body
+    parameters = zstandard.ZstdCompressionParameters.from_level(9, source_size=len(lines), **_COMPACT)
+    return ZstdCompressor(compression_params=parameters).compress(lines)
 
 
 class Reader:
@@ -156,7 +171,11 @@ class Reader:
         if self._whole is None and self._body is None:
             row = _contents(self._connection, self._segment)
             self._body = row.body if row else None
-            self._whole = None if self._body else lines_of(self._connection, self._segment)
+            self._whole = (
+                None
+                if self._body and not is_compact(self._body)
+                else lines_of(self._connection, self._segment)
+            )
         if self._whole is not None:
             return self._whole[line] if self._whole else _EXPIRED
         ends = self.index.frame_lines
@@ -232,10 +251,14 @@ def oldest_at_home(connection: Connection, chain: int, after: int) -> tuple[Segm
     return (Segment._make(row[:-1]), row.body) if row else None
 
 
-def note_archived(connection: Connection, segment: Segment, location: str) -> None:
-    """One that has grown or shrunk meanwhile stays at home."""
-    moved = {"of": segment.chain, "seq": segment.last, "location": location, "body": None}
-    connection.execute(_REPLACE.where(segments.c.first == segment.first), moved)
+def replace_contents(
+    connection: Connection, segment: Segment, *, body: bytes | None = None, location: str | None = None
+) -> None:
+    """One that has grown, shrunk or left for the archive meanwhile stays as it is."""
+    unchanged = _REPLACE.where(segments.c.first == segment.first, segments.c.location.is_(None))
+    connection.execute(
+        unchanged, {"of": segment.chain, "seq": segment.last, "location": location, "body": body}
+    )
 
 
 def next_after(connection: Connection, chain: int, seq: int) -> Segment | None:
