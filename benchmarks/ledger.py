@@ -117,7 +117,7 @@ def sidecar_batches(rows: Path, answers: int) -> Iterator[Batch]:
                 "gpu_utilisation": rng.uniform(0.5, 1),
             }
             stamp = {
-                "id": rng.randbytes(12).hex(),
+                "id": rng.randbytes(8).hex() + stream[::2],
                 "caller": str(rng.randrange(100_000)),
                 "identified": True,
                 "session": rng.randbytes(6).hex(),

@@ -229,7 +229,10 @@ def test_a_filling_disk_is_told_once_for_many_models_and_does_not_flap(ledger, m
         ("DiskFull", True),
         ("DiskFilling", True),
     ]
-    assert posted[0]["message"] == "The ledger has 8,192 MiB of room, which will last about 13.0 days."
+    assert (
+        posted[0]["message"]
+        == "The ledger's volume is filling: it has 8,192 MiB of room, which will last about 13.0 days."
+    )
 
 
 async def send(url, model=MODEL, **changes):

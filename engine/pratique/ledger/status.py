@@ -45,7 +45,8 @@ class Room(Struct, kw_only=True):
             kept = "flagged answers and decisions" if self.keeping == "flagged" else "decisions"
             return f"The ledger's volume is full: the gate still works, but only {kept} are being kept."
         lasting = "" if self.days_left is None else f", which will last about {self.days_left:,.1f} days"
-        return f"The ledger has {self.free_bytes / 2**20:,.0f} MiB of room{lasting}."
+        opening = "The ledger's volume is filling: it" if self.is_short else "The ledger"
+        return f"{opening} has {self.free_bytes / 2**20:,.0f} MiB of room{lasting}."
 
 
 class ModelStatus(Struct, kw_only=True):

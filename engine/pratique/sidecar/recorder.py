@@ -31,6 +31,8 @@ SPANS_SECONDS = 3.0
 LEAST_PART_CALLS = 4
 BATCH_CALLS = 64
 """Scoring begins once this many calls wait, or the first has lingered. Done together, each costs half."""
+_OF_THIS_PROCESS = os.urandom(4).hex()
+"""It ends each answer's id, since bytes that repeat take no room in the ledger."""
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +82,7 @@ class Recorder:
         order: ReplayOrder | None = None,
     ) -> Call:
         fence, lane = self._gate.fence, self._settings.lane
-        interaction.id = os.urandom(12).hex()
+        interaction.id = os.urandom(8).hex() + _OF_THIS_PROCESS
         interaction.timestamp = round(time.time(), 3)
         guard, metered = Guard(rules, PROTOCOLS[route], interaction), self.meter.request()
         if order:

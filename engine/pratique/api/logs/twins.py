@@ -75,7 +75,8 @@ class Twins:
             for outer, inner in sorted(alike, key=lambda pair: pair[0].end - pair[1].end):
                 if _are_one(outer, inner):  # A nearer one may have taken its place.
                     self._join(outer, inner)
-            call.keys += [("end", call.parent, moment)] + [("reply", call.reply)] * bool(call.reply)
+            call.keys.append(("end", call.parent, moment))
+            call.keys += [("reply", call.reply)] if call.reply else []
         for key in call.keys:
             self._index.setdefault(key, {})[call] = None
         self.waiting.append(call)

@@ -125,6 +125,8 @@ def resolution(place: Place, opened: Notice, standing: Standing) -> Notice:
         event, message = "ReleaseCleared", f"The held release of {model} was replaced or withdrawn."
     elif opened.event == "ChainBroken":
         event, message = "ChainRestored", f"The chain of {model} is no longer reported broken."
+    elif opened.event == "SignatureExpiring":
+        event, message = "RequestEnded", f"The time left to sign for {model} no longer matters."
     else:
         stage = request.stage.lower() if (request := owner.attempts.get(subject)) else "gone"
         event, message = "RequestEnded", f"The request for {model} needs no signature now: {stage}."

@@ -99,7 +99,9 @@ class Notifier:
                     else self._ledger.space.holds_reserve()
                 )
                 if is_over and outbox.forget(connection, "", key):
-                    message = str(room or "The ledger's database has room again.")
+                    message = (
+                        f"The ledger has room again{f': {room.free_bytes / 2**20:,.0f} MiB' if room else ''}."
+                    )
                     changes = {"event": "DiskHasRoom", "severity": "info", "message": message}
                     outbox.post(connection, audience, replace(opened, resolved=True, **changes))
             for audience in audiences if room and room.is_short else ():
