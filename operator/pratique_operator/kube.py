@@ -119,6 +119,7 @@ class Kube:
         """The same cluster, reached with a service account's token and none of the user's credentials."""
         settings = copy(self.client.configuration)
         settings.cert_file = settings.key_file = settings.refresh_api_key_hook = None
+        settings.client_session_kwargs = settings.client_session_kwargs | {"headers": None}
         settings.api_key, settings.api_key_prefix = {"BearerToken": f"Bearer {token}"}, {}
         async with ApiClient(settings) as client:
             yield Kube(client, self.namespace, self._waiting)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import yaml
 from kubernetes.aio import config
@@ -35,13 +36,25 @@ async def load_kubeconfig(files: str, context: str | None, settings: Any) -> str
         # The client goes on to quote the faulty entry, credentials and all.
         raise InputError(f"{files}: {str(error).partition('/{')[0]}") from None
 
-    plugin = dig(_by_name(documents, "user").get(contexts[context].get("user")), "exec", "command")
+    user = _by_name(documents, "user").get(contexts[context].get("user"), {})
+    if headers := _impersonation(user):
+        settings.client_session_kwargs = settings.client_session_kwargs | {"headers": headers}
+    plugin = dig(user, "exec", "command")
     if plugin and not (settings.api_key or settings.cert_file):
         # The client has printed why, and would go on as nobody.
         raise InputError(f"{plugin} gave no credentials; log in, and check that `kubectl get pods` works")
     if hasattr(loader, "exec_plugin_expiry"):
         settings.refresh_api_key_hook = loader.load_and_set  # A watch may outlast a cloud's token.
     return str(contexts[context].get("namespace") or "default")
+
+
+def _impersonation(user: Object) -> list[tuple[str, str]]:
+    """The client leaves it out, and would act with the rights and the name of the credentials' owner."""
+    given = {"User": [user.get("as")], "Uid": [user.get("as-uid")], "Group": user.get("as-groups") or []}
+    given |= {f"Extra-{quote(key, safe='')}": each for key, each in (user.get("as-user-extra") or {}).items()}
+    return [
+        (f"Impersonate-{name}", str(value)) for name, values in given.items() for value in values if value
+    ]
 
 
 def _read(path: Path) -> Object | None:

@@ -2,6 +2,8 @@ import json
 import sys
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from pratique.errors import InputError
 from pratique_operator.kube import connect
@@ -50,6 +52,22 @@ async def test_a_faulty_entrys_token_is_not_printed(write):
     with pytest.raises(InputError, match="Expected key user") as raised:
         await connect(path).__aenter__()
     assert "hunter2" not in str(raised.value)
+
+
+async def test_it_acts_as_the_user_whom_the_kubeconfig_impersonates(write):
+    async def who(request):
+        return web.json_response(
+            {name: request.headers.getall(f"Impersonate-{name}", []) for name in ("User", "Group")}
+        )
+
+    app = web.Application()
+    app.router.add_get("/who", who)
+    path = write("cloud", {"token": "t", "as": "ana", "as-groups": ["risk", "staff"]})
+    async with TestServer(app) as server:
+        path.write_text(path.read_text().replace("https://cloud.invalid", f"http://127.0.0.1:{server.port}"))
+        async with connect(path) as kube, kube.as_account("reader") as account:
+            assert await kube.call("GET", "/who") == {"User": ["ana"], "Group": ["risk", "staff"]}
+            assert await account.call("GET", "/who") == {"User": [], "Group": []}
 
 
 async def test_a_failed_login_does_not_go_on_as_nobody(write):

@@ -60,12 +60,13 @@ class Twins:
     def add(self, line: int, fields: Json) -> Iterator[tuple[int, Json]]:
         """Yields the calls that can no longer meet a twin, each with its line."""
         call, trace = _Call(line, fields), fields.get("trace_id")
-        own, within = ("id", trace, fields.get("id")), ("parent", trace, call.parent)
         for outer in self._find(("id", trace, call.parent)) if call.parent else ():
             self._join(outer, call)
         for inner in self._find(("parent", trace, fields["id"])) if "id" in fields else ():
             self._join(call, inner)
-        call.keys = [own] * ("id" in fields) + [within] * bool(call.parent)
+        call.keys += (
+            key for key in (("id", trace, fields.get("id")), ("parent", trace, call.parent)) if key[2]
+        )
         if call.start and (call.name or call.is_event):
             moment = round(call.end / NEAR_SECONDS)
             near = self._find(*(("end", call.parent, moment + step) for step in (-1, 0, 1)))
@@ -76,7 +77,8 @@ class Twins:
                 if _are_one(outer, inner):  # A nearer one may have taken its place.
                     self._join(outer, inner)
             call.keys.append(("end", call.parent, moment))
-            call.keys += [("reply", call.reply)] if call.reply else []
+            if call.reply:
+                call.keys.append(("reply", call.reply))
         for key in call.keys:
             self._index.setdefault(key, {})[call] = None
         self.waiting.append(call)
