@@ -1,7 +1,6 @@
 """Keeps the requests that have been parsed, and not yet scored, within the container's default memory."""
 
 import asyncio
-import re
 
 from pratique.sidecar.errors import too_large
 
@@ -12,9 +11,9 @@ MAX_CHARACTERS = 10_000_000
 
 _BYTES_PER_VALUE = 120
 _BYTES_PER_CALL = 8 << 10
+_MOST_GROWTH = 32
+"""A short body is not worth reading, and is taken to hold nothing but small values."""
 _SMALL_BYTES = 1 << 20
-_ESCAPE = re.compile(rb"\\u")
-_ESCAPED_EMOJI = re.compile(rb"\\u[dD]8")
 
 
 class MemoryBudget:
@@ -48,16 +47,17 @@ class MemoryBudget:
 
 def parsed_size(body: bytes) -> int:
     """Estimates the memory for a JSON body, its parsed form, and the copy of its text that checks keep."""
+    if len(body) <= _BYTES_PER_CALL:
+        return _BYTES_PER_CALL + len(body) * _MOST_GROWTH
     values = _count_values(body)
     if values * _BYTES_PER_VALUE > _SMALL_BYTES:
         values = _count_values(_without_strings(body))
     if values > MAX_VALUES:
         raise too_large(f"body holds over {MAX_VALUES:,} JSON values")
-    has_escapes = _ESCAPE.search(body)
-    if b"\xf0" in body or (has_escapes and _ESCAPED_EMOJI.search(body, has_escapes.start())):
+    if b"\xf0" in body or b"\\ud8" in body or b"\\uD8" in body:
         width = 4
     else:
-        width = 1 if body.isascii() and not has_escapes else 2
+        width = 1 if body.isascii() and b"\\u" not in body else 2
     return _BYTES_PER_CALL + len(body) * (1 + 2 * width) + values * _BYTES_PER_VALUE
 
 
