@@ -102,9 +102,10 @@ class Spread:
         if self._has_turned(found, own.wording, request):
             return True
         votes = self._votes()
-        share = sum(each.voter == own.voter for each in self._odd) / len(self._odd)
-        is_widespread = votes >= _WIDESPREAD and share <= 1 / 3
-        if own.voter != own.turn and self._lies_with_the_wording(own.wording, is_widespread):
+        alike = sum(each.voter == own.voter for each in self._odd)
+        is_widespread = votes >= _WIDESPREAD and alike <= len(self._odd) / 3
+        by_chance = max(2, len(self._odd) / 8) if is_widespread else 1
+        if alike > by_chance and self._lies_with_the_wording(own.wording, is_widespread):
             return False
         return votes > _INVITED if found.is_firm else is_widespread and own.vote > 0
 
@@ -116,6 +117,9 @@ class Spread:
     def _votes(self) -> float:
         return sum({each.voter: each.vote for each in self._odd}.values())
 
+    def _subjects(self) -> int:
+        return len({each.wording.words for each in self._odd})
+
     def _note(self, found: Breakage, request: RequestText) -> _Oddity:
         self._turn += 1
         self._run += 1
@@ -125,8 +129,9 @@ class Spread:
         alike = (each for each in self._odd if each.kind == found.kind and each.wording.is_like(wording))
         voter, vote = next((each.voter for each in alike), self._turn), float(_VOTES[found.reading])
         if found.reading is Reading.UNEXPLAINED:
-            if (voter != self._turn or request.has_a_role) and self._is_all_there_is(found, request):
-                voter, vote = self._turn, _SLIGHT_VOTE
+            is_repeat = voter != self._turn or request.has_a_role
+            if is_repeat and (slight := self._vote_of_a_repeat(found, wording, request)):
+                voter, vote = self._turn, slight
             elif request.has_a_role:
                 vote = 0  # The system prompt is one wording, and may account for them all.
             elif found.kind == "run_on":
@@ -134,29 +139,37 @@ class Spread:
         self._odd.append(_Oddity(self._turn, found.kind, wording, voter, vote))
         return self._odd[-1]
 
-    def _is_all_there_is(self, found: Breakage, request: RequestText) -> bool:
-        """The model is odd on every subject, and little speaks for it. Then each answer has a slight vote."""
-        if self._sound or len({each.wording.words for each in self._odd}) < _SUBJECTS:
-            return False
+    def _vote_of_a_repeat(self, found: Breakage, wording: Wording, request: RequestText) -> float:
+        """Where the model is odd on any subject and little speaks for it, each answer has a slight vote."""
+        if self._subjects() < _SUBJECTS:
+            return 0
         if _is_silent_in_role(found, request):
-            return True
+            return 0 if self._sound else _SLIGHT_VOTE
         is_varied = len({each.voter for each in self._odd}) >= _SEVERAL
         # Such a request counts as a task only because it cannot be read.
-        return not self._can_ask and (request.is_foreign or (request.is_bare and is_varied))
+        if self._can_ask or not (request.is_foreign or (request.is_bare and is_varied)):
+            return 0
+        if self._has_precedent(wording):
+            return 2 * _SLIGHT_VOTE  # The wording has had ordinary answers too.
+        return 0 if self._sound else _SLIGHT_VOTE
+
+    def _has_precedent(self, wording: Wording) -> bool:
+        return any(wording.is_like(_wording(each)) for each in self._sound)
 
     def _lies_with_the_wording(self, wording: Wording, is_widespread: bool) -> bool:
         if not is_widespread and self._can_ask:
             return True
         lately = sum(each.turn > self._turn - _LATELY for each in self._odd) / min(self._turn, _LATELY)
         answers_others = lately <= 3 / 4 if is_widespread else bool(self._sound)
-        return answers_others and not any(wording.is_like(_wording(each)) for each in self._sound)
+        return answers_others and not self._has_precedent(wording)
 
     def _has_turned(self, found: Breakage, wording: Wording, request: RequestText) -> bool:
         """The model long answered well, and now always fails under the same wording or system prompt."""
         if self._calm < _LONG_CALM or self._run < _RUN:
             return False
         if request.instructions != self._calm_under:
-            return self._run * _SLIGHT_VOTE >= _WIDESPREAD and _is_silent_in_role(found, request)
+            is_long = self._run * _SLIGHT_VOTE >= _WIDESPREAD
+            return is_long and _is_silent_in_role(found, request) and self._subjects() >= _SUBJECTS
         run = list(self._odd)[-min(self._run, _LATELY) :]
         is_varied = len({each.voter for each in run}) >= _WIDESPREAD and min(each.vote for each in run) >= 0
         if is_varied and (request.has_a_role or request.has_a_set_form):
