@@ -26,9 +26,10 @@ from pratique.records import (
 from pratique.records.answers import Disclosure
 from pratique.records.control import Dismissal
 from pratique.records.releases import ReleaseTerms
-from pratique.report import ReportQuery, render
+from pratique.report import ReportQuery, impact, render
 from pratique.report.history import MOST_POINTS, sample
 from tests.gate.chain import APPROVERS, HOUR, START, audited, leak
+from tests.ledger.records import answers
 from tests.report.story import MODEL, Story
 
 HOSTILE = '<img src=x onerror="document.title=1">{{7*7}}'
@@ -160,12 +161,28 @@ def test_a_persons_later_reason_is_told_as_later_and_as_they_typed_it(young):
     assert 'added later: quarantined by hand: "Complaint (no. 7)".' in opening_of(page_of(young))
 
 
+def test_a_count_that_could_not_search_the_whole_record_is_a_lower_bound(young, monkeypatch):
+    monkeypatch.setattr(impact, "RUN_UP", 5)
+    young.serve(1, an_hour=60)
+    young.tell(*answers(20, revision="4c1f9e2a", **leak("phone", grade="doubtful")))
+    [review] = young.ledger.standing(MODEL).open_reviews
+    Controls(young.ledger, MODEL).answer_review(review.id, {}, confirm=True, reason="Real")
+    assert "The fault was found in at least" in opening_of(page_of(young))
+
+
 def test_a_held_release_is_shown_as_what_changed(young):
     young.tell(RevisionSet(revision="b7d03a58", parts={"image vllm": "support:2"}, release=ReleaseTerms()))
     young.tell(CandidateFailed(release=young.ledger.standing(MODEL).release.id, reason="It crashes."))
     text = text_of(young)
-    assert re.search("1 new version failed testing, and reached no user. It was held .* -> support:2", text)
+    assert re.search("1 new version was held back, and reached no user. That version .* -> support:2", text)
+    assert "answers of revision 4c1f9e2a and" in text
     assert "image vllm: support:1.4 -> support:2 Revision 4c1f9e2a to b7d03a58 Held" in text
+
+
+def test_a_canary_that_was_held_is_not_said_to_have_reached_no_user(young):
+    young.tell(RevisionSet(revision="b7d03a58", release=ReleaseTerms(verify=False)))
+    young.tell(CandidateFailed(release=young.ledger.standing(MODEL).release.id, reason="It crashes."))
+    assert "1 new version was held back, after 1 had been let out to some users." in text_of(young)
 
 
 def test_the_fleets_page_puts_trouble_first_and_fits_one_sheet(tmp_path):

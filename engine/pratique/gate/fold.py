@@ -160,7 +160,7 @@ class Fold:
             seq=self._state.seq,
             at=now,
             phase=standing.phase,
-            revision=standing.revision,
+            revision=standing.serving or standing.revision,
             profile=standing.profile,
             profile_hash=standing.profile_hash,
             assessment=assessment,

@@ -1,6 +1,7 @@
 """Says what happened in plain sentences, for a reader who knows nothing of the gate."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from pratique.gate.dismissal import described
@@ -27,30 +28,34 @@ def purpose(model: str, stated: str) -> str:
     return f"The purpose of {model}, as its owners state it: {one_line(stated, 2000).rstrip('.')}."
 
 
-def overview(answers: int, episodes: int, decisions: list[Decided]) -> str:
-    def count(*events: Event) -> int:
-        return sum(each.decision.event in events for each in decisions)
-
+def overview(answers: int, episodes: int) -> str:
     stops = (
         f"was stopped {'once' if episodes == 1 else f'{episodes} times'}" if episodes else "was not stopped"
     )
-    sentences = [f"In the time that this report covers it gave {counted(answers, 'answer')}, and {stops}."]
-    if held := [each for each in decisions if each.decision.event == Event.RELEASE_HELD]:
-        sentences.append(f"{counted(len(held), 'new version')} failed testing, and reached no user.")
-        sentences += _held(held[-1], is_only=len(held) == 1)
-    if reviews := count(Event.REVIEW_OPENED):
-        dismissed = count(Event.REVIEW_DISMISSED)
-        ending = f", and approvers signed to dismiss {dismissed} as no fault" * bool(dismissed)
-        sentences.append(f"People were asked to look into {counted(reviews, 'suspected fault')}{ending}.")
-    return " ".join(sentences)
+    return f"In the time that this report covers it gave {counted(answers, 'answer')}, and {stops}."
 
 
-def _held(held: Decided, *, is_only: bool) -> Iterator[str]:
-    if release := held.decision.release:
-        changed = f", with these changes: {'; '.join(release.changes)}" if release.changes else ""
-        yield f"{'It' if is_only else 'The latest'} was held back at {moment(held.at)}{changed}."
+def lesser_matters(decisions: list[Decided], whole_record: list[Decided]) -> Iterator[str]:
+    """Held releases and reviews, which stopped nothing."""
+    events = Counter(each.decision.event for each in decisions)
+    canaries = {
+        each.release.id for *_, each in whole_record if each.release and each.release.stage == "Canary"
+    }
+    if held := [
+        (at, each.release) for _, at, each in decisions if each.release and each.event == Event.RELEASE_HELD
+    ]:
+        tried = sum(release.id in canaries for _, release in held)
+        reach = f"after {tried} had been let out to some users" if tried else "and reached no user"
+        yield f"{counted(len(held), 'new version')} {'were' if held[1:] else 'was'} held back, {reach}."
+        at, release = held[-1]
+        changed = f", and had these changes: {'; '.join(release.changes)}" if release.changes else ""
+        yield f"{'The latest' if held[1:] else 'That version'} was held at {moment(at)}{changed}."
         if release.comparison and release.comparison.verdict == "worse":
             yield summary(release.comparison)
+    if reviews := events[Event.REVIEW_OPENED]:
+        dismissed = events[Event.REVIEW_DISMISSED]
+        ending = f", and approvers signed to dismiss {dismissed} as no fault" * bool(dismissed)
+        yield f"People were asked to look into {counted(reviews, 'suspected fault')}{ending}."
 
 
 def fault(episode: Episode, impact: Impact, metrics: Mapping[str, Metric]) -> Iterator[str]:
@@ -95,7 +100,10 @@ def remedy(
     """What was changed, and who signed. `profiles` are those in force at its opening and at its end."""
     if failed := len(episode.of(Event.PROBATION_FAILED)):
         yield f"It failed {counted(failed, 'test')} for its return."
-    if rejected := len(episode.of(Event.PROBATION_REJECTED)):
+    dismissals = (each.decision.stage for each in episode.of(Event.DISMISSAL_ENDED))
+    if rejected := len(episode.of(Event.PROBATION_REJECTED)) + sum(
+        stage == "Rejected" for stage in dismissals
+    ):
         yield f"People turned down {counted(rejected, 'request')} for its return."
     if (lifted := episode.lifted) is None:
         yield "It has not been let back into service."
@@ -123,10 +131,14 @@ def remedy(
         yield f"It passed a test on past prompts, and at {moment(lifted.at)} {signers} signed for its return."
 
 
+def as_typed(trip: Trip) -> str:
+    return _REQUEST_KEY.sub("", trip.message.rstrip("."))
+
+
 def _ground(trip: Trip, metrics: Mapping[str, Metric]) -> str:
     metric = metrics.get(trip.metric or "")
     if metric is None or trip.value is None or trip.limit is None:
-        return trip.message[:1].lower() + _REQUEST_KEY.sub("", trip.message[1:].rstrip("."))
+        return trip.message[:1].lower() + as_typed(trip)[1:]
     where = "in an audit" if trip.source == "audit" else "in its answers to users"
     meaning = metric.definition.partition(". ")[0]
     gloss = f" ({meaning[:1].lower()}{meaning[1:]})" if meaning else ""

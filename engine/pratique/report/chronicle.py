@@ -52,6 +52,6 @@ class Chronicle:
         if before and before.revision == asked.revision:
             return f"The settings for releasing revision {asked.revision} changed."
         if before and (differences := changes(before.parts, asked.parts)):
-            return f"The model was changed: {'; '.join(differences)}. That is revision {asked.revision}."
+            return f"Revision {asked.revision} was asked for, with these changes: {'; '.join(differences)}."
         images = [value for part, value in asked.parts.items() if part.startswith("image")]
         return f"Revision {asked.revision} was asked for{', with ' + ', '.join(images) if images else ''}."

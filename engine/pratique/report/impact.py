@@ -39,7 +39,7 @@ class Impact:
     has_more_values: bool = False
     """An answer held more values than its record lists."""
     is_partial: bool = False
-    """There were more answers than were counted, or some records have expired."""
+    """There may have been more answers than were counted, or some records have expired."""
 
 
 def run_up_of(episode: Episode) -> int:
@@ -79,7 +79,10 @@ def impact_of(ledger: Ledger, model: str, episode: Episode, through: int | None,
         has_more = next(further, None) is not None
     expiries = (entry.record for entry in ledger.entries(model, [Expired], after=episode.after))
     has_expired = any(isinstance(each, Expired) and each.through > episode.after for each in expiries)
-    impact.is_partial = has_expired or has_more
+    of_traffic = (trip for trip in episode.incident.trips if trip.source == "traffic")
+    is_unindexed = any(trip.doubtful or trip.metric in trip.codes for trip in of_traffic) or not codes
+    has_unread = impact.answers > 0 and is_unindexed and (episode.after < start or stop < end)
+    impact.is_partial = has_expired or has_more or has_unread
     return impact
 
 

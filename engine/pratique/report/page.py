@@ -67,7 +67,7 @@ def fill_page(ledger: Ledger, model: str, query: ReportQuery, now: float) -> str
     profile = Profile.from_stored(governing.name, governing.spec, reading.assessment.brought)
     standing, brought, told = status.standing, current.assessment.brought, episodes[::-1][:MOST_ACCOUNTS]
     totals = history.totals_between(ledger, model, scope.after, scope.through)
-    overview = account.overview(totals.answers, len(episodes), decisions)
+    overview = account.overview(totals.answers, len(episodes))
     return pages.render(
         "pratique.report",
         "report.html",
@@ -85,6 +85,7 @@ def fill_page(ledger: Ledger, model: str, query: ReportQuery, now: float) -> str
         quarantines=sum(each.decision.event == Event.QUARANTINED for each in decisions),
         opening=f"{account.purpose(model, standing.purpose)} {overview}",
         accounts=[(each, account_of(ledger, model, each, chronicle, standing, brought)) for each in told],
+        lesser_matters=" ".join(account.lesser_matters(decisions, chronicle.decisions)),
         untold=len(episodes) - len(told),
         releases=_releases(decisions, chronicle)[-MOST_RELEASES:],
         reviews=_reviews(decisions, standing),
