@@ -23,8 +23,6 @@ _WELL = {
     "ProfileCurrent": "True",
 }
 _ALWAYS = ("Admitted", "Approved", "Passed")
-_BEGINNING = "Admitted"
-"""Every new model is admitted, so that is no news."""
 _PROGRESS = ("Probation", "Collecting", "AwaitingSignature", "Verifying", "Canary")
 
 
@@ -48,7 +46,7 @@ def between(previous: Object, new: Object) -> list[Event]:
         old = before.get(type_, {})
         if reason == "Queueing" and old.get("reason") != reason:
             events.append(Event(reason, condition["message"], warning=True))
-        if type_ not in _WELL or condition["status"] == "Unknown" or (reason == _BEGINNING and not old):
+        if type_ not in _WELL or condition["status"] == "Unknown":
             continue
         is_another = (
             reason in ("SignatureRejected", "ReviewOpened") and old.get("message") != condition["message"]
