@@ -262,6 +262,7 @@ def test_the_queue_stays_until_the_serving_revision_is_back_and_goes_after_its_c
     scene.reconcile()
     assert (leads_to(scene), scene.template_revision) == ("queue", first)
     scene.run_pods(1)
+    scene.roll_out()
     release(scene, "server:1")
     assert (leads_to(scene), bool(scene.get(*QUEUE))) == ("production", True)
     scene.reconcile()
@@ -283,6 +284,23 @@ def test_scaling_down_to_the_borrowed_place_waits_for_a_queue():
     assert step() == ("production", 2)
     scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
     assert [step(), step(), step()] == [("queue", 2), ("queue", 1), ("queue", 1)]
+
+
+def test_a_restart_that_is_no_release_also_waits_for_a_queue_if_it_stops_the_only_pod():
+    def step():
+        scene.reconcile()
+        return leads_to(scene), "9Gi" in str(scene.get("Deployment"))
+
+    scene, _ = serving(replicas=1, strategy={"type": "Recreate"})
+    assert (step(), scene.get(*QUEUE)) == (("production", False), None)
+    scene.server["resources"] = {"limits": {"memory": "9Gi"}}
+    assert step() == ("production", False)
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    assert [step(), step()] == [("queue", False), ("queue", True)]
+    scene.roll_out(ready=0)
+    assert step() == ("queue", True)
+    scene.roll_out()
+    assert step() == ("production", True)
 
 
 def test_a_quarantine_takes_the_service_from_the_queue():

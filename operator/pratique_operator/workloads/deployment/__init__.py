@@ -11,7 +11,7 @@ from pratique_operator.manifests.queue import queue_objects
 from pratique_operator.revisions import Revision
 from pratique_operator.runtime.cache import Cache
 from pratique_operator.runtime.writes import Changes, Copy
-from pratique_operator.template import config_maps_in
+from pratique_operator.template import config_maps_in, digest
 from pratique_operator.workloads import pod_health
 from pratique_operator.workloads.deployment import rollout
 from pratique_operator.workloads.deployment.queue import QueueState
@@ -58,14 +58,15 @@ class DeploymentWorkload:
 
     def render(self, placement: Placement) -> Changes:
         changes, roles = Changes(), placement.roles
-        serving = self._template(placement, roles.serving) or self._production.past_template(roles.serving)
+        wanted = self._template(placement, roles.serving)
+        serving = wanted or self._production.past_template(roles.serving)
         if not self._add_trial(changes, placement, can_go_back=serving is not None):
-            if serving:
+            if serving is None:
+                changes.scale += self.stop().scale
+            elif not (wanted and self._room.is_restart_due(placement, wanted) and self._room.awaits_queue):
                 self._add(changes, "production", serving, placement.replicas, self._settings(placement))
                 changes.scale += [(each, 0) for each in self._production.abandoned(roles.serving)]
-            else:
-                changes.scale += self.stop().scale
-        if serving and self._room.wants_queue(placement):
+        if serving and self._room.wants_queue(placement, wanted):
             changes.apply += queue_objects(self._installation, self._model, serving, self._policies)
         else:
             changes.remove += self._queue.leftovers()
@@ -80,7 +81,8 @@ class DeploymentWorkload:
         return changes
 
     def is_queued(self, placement: Placement) -> bool:
-        return (self._queue.is_ready or self._queue.is_in_front) and self._room.wants_queue(placement)
+        is_up = self._queue.is_ready or self._queue.is_in_front
+        return is_up and self._room.wants_queue(placement, self._template(placement, placement.roles.serving))
 
     def stop(self) -> Changes:
         state = self._production
@@ -135,7 +137,7 @@ class DeploymentWorkload:
             "template": template,
         }
         state, metadata = self._production, model_metadata(self._model, name)
-        metadata["annotations"] = {}
+        metadata["annotations"] = {names.TEMPLATE_ANNOTATION: digest(template)}
         is_awaited = lane == "production" and (state.is_in_place or self._queue.is_in_front)
         if is_awaited and state.is_over_quota(state.revision or ""):
             # A ReplicaSet that a quota has refused waits ever longer to try again, unless it is changed.

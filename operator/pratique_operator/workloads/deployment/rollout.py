@@ -43,6 +43,10 @@ def has_no_spare(spec: ModelDeploymentSpec) -> bool:
     """Whether the spec itself says that there is no room for one more pod."""
     if spec.release.borrow != "Auto":
         return spec.release.borrow == "Always"
+    return allows_no_surge(spec)
+
+
+def allows_no_surge(spec: ModelDeploymentSpec) -> bool:
     surge = dig(spec.strategy, "rollingUpdate", "maxSurge")
     return dig(spec.strategy, "type") == "Recreate" or surge in (0, "0%")
 

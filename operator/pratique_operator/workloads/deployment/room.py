@@ -5,6 +5,7 @@ from pratique_operator.kinds import Object, seconds_of, timestamp
 from pratique_operator.manifests.gpus import gpus_of
 from pratique_operator.resources.model_deployment import ModelDeploymentSpec
 from pratique_operator.revisions import Revision
+from pratique_operator.template import digest
 from pratique_operator.workloads import pod_health
 from pratique_operator.workloads.deployment import rollout
 from pratique_operator.workloads.deployment.queue import QueueState
@@ -42,12 +43,31 @@ class Room:
         is_down_to_last = placement.replicas == 1 and state.replicas > 1 and state.is_borrowing(candidate)
         return 2 if is_down_to_last and not self._can_spare_last_pod(placement) else placement.replicas
 
-    def wants_queue(self, placement: Placement) -> bool:
+    def is_restart_due(self, placement: Placement, template: Object) -> bool:
+        """Whether the serving revision's template has changed, and its only pod must stop to follow it."""
+        state, serving = self._production, placement.roles.serving
+        is_only = (placement.replicas, state.replicas, state.revision) == (1, 1, serving)
+        if not (is_only and rollout.allows_no_surge(placement.settings) and state.is_ready(serving)):
+            return False
+        return state.annotation(names.TEMPLATE_ANNOTATION) != digest(template)
+
+    @property
+    def awaits_queue(self) -> bool:
+        return not (self._queue.is_in_front and self._queue.is_ready) and self._queue.failure is None
+
+    def wants_queue(self, placement: Placement, template: Object | None) -> bool:
         """It starts before the only replica stops, and stays through the canary, which may be taken back."""
         state, roles, replicas = self._production, placement.roles, placement.replicas
         candidate = placement.revisions.get(roles.candidate or "") if replicas == 1 else None
+        if template and self.is_restart_due(placement, template):
+            return True
         if self._queue.is_in_front:
-            is_staying = state.is_current and (state.revision == roles.serving or state.replicas > 1)
+            is_back = (
+                state.revision == roles.serving
+                and state.has_replaced_all
+                and state.status.get("readyReplicas")
+            )
+            is_staying = is_back or (state.is_current and state.replicas > 1)
             return bool(replicas and (candidate or not (is_staying and state.is_ready(roles.serving))))
         if candidate is None or placement.has_fallback or not state.is_ready(roles.serving):
             return False
