@@ -127,7 +127,7 @@ class PassageFinder:
             while (opened := opening.search(text, position)) and (
                 closed := closing.search(text, opened.end())
             ):
-                if not is_symmetric:
+                if not is_symmetric and text.find(opened[0][:1], opened.start() + 1, closed.start()) >= 0:
                     # An instruction may name the tag before the passage opens it.
                     *_, opened = opening.finditer(text, opened.start(), closed.start())
                 spans.append((*opened.span(), *closed.span()))

@@ -109,7 +109,7 @@ def asks_about(request: str, passages: Sequence[str], *, are_sources: bool) -> b
         if not all(_has_stem(source, word[:_STEM_LETTERS]) for word in extra):
             return False
     is_for_facts = is_asked or (are_sources and "task" not in moods)
-    words = _UNSPACED.findall(request) or _subject_words(request)
+    words = (not request.isascii() and _UNSPACED.findall(request)) or _subject_words(request)
     count = min(len(words), _MOST_WORDS)
     needed = _MOST * count
     if is_for_facts and not is_a_note:

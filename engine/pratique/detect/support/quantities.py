@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pratique.detect.patterns import PatternSet, compile_pattern
@@ -194,6 +195,7 @@ def _amounts(found: re.Match[str]) -> list[Reading]:
     ]
 
 
+@lru_cache(maxsize=1024)
 def _figures(written: str) -> list[tuple[float, float]]:
     """Each value that it may have, with the worth of its last digit. Countries swap points and commas."""
     if not written[0].isdecimal():

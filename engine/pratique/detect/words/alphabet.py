@@ -65,7 +65,8 @@ def spell_text(text: str) -> Spelling:
     # "No," and "not only" look like negations, and deny nothing that follows.
     plain = _THOUSANDS.sub("", f" {text} ").replace("No,", "").replace("not only", "")
     for apostrophe in "'’":
-        if apostrophe in plain:
+        # A search is slow if it ends in a common letter.
+        if apostrophe in plain and f"n{apostrophe}" in plain:
             plain = plain.replace(f"n{apostrophe}t", " not")
     if plain.isascii():
         return Spelling(plain.encode().translate(_ASCII_BYTES), None)

@@ -50,10 +50,13 @@ def identify(entries: NDArray[np.intp], starts: list[int], spellings: list[Spell
     samples = [_sample(entries[start:end]) for start, end in pairwise(starts)]
     sizes = [len(sample) for sample in samples]
     ballots = _VOTES.view(np.uint64).take(np.concatenate([*samples, _ABSTAINER]), 0)
-    tallies = np.add.reduceat(ballots, [0, *accumulate(sizes[:-1])]).view(np.uint8).tolist()
+    tallies = np.add.reduceat(ballots, [0, *accumulate(sizes[:-1])]).view(np.uint8)
+    first, last = tallies.argmax(1).tolist(), (tallies.shape[1] - 1 - tallies[:, ::-1].argmax(1)).tolist()
     return [
-        _by_script(spelling.codes) or _by_votes(votes, size)
-        for spelling, votes, size in zip(spellings, tallies, sizes, strict=True)
+        _by_script(spelling.codes) or _by_votes(best, best != also, most, size)
+        for spelling, best, also, most, size in zip(
+            spellings, first, last, tallies.max(1).tolist(), sizes, strict=True
+        )
     ]
 
 
@@ -67,13 +70,12 @@ def _sample(items: NDArray[Any]) -> NDArray[Any]:
     return items[:: len(items) // _SAMPLE_SIZE + 1]
 
 
-def _by_votes(votes: list[int], voters: int) -> str | None:
-    most = max(votes)
+def _by_votes(best: int, is_tied: bool, most: int, voters: int) -> str | None:
     if not voters or most < max(_LEAST_VOTES, _LEAST_SHARE * voters):
         return None
-    language = lexicon.LANGUAGES[votes.index(most)]
+    language = lexicon.LANGUAGES[best]
     # Among near relatives a tie goes to the first listed, but English is held to stricter measures.
-    return None if language == "en" and votes.count(most) > 1 else language
+    return None if language == "en" and is_tied else language
 
 
 def _by_script(codes: NDArray[np.uint16] | None) -> str | None:

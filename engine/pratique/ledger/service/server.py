@@ -189,9 +189,8 @@ async def _control(request: web.Request) -> web.Response:
         return bool(runner.ledger.append(model, records)), runner.ledger.status(model, witness)
 
     changed, status = await runner.call(append)
-    if (
-        changed and model in runner.positions
-    ):  # A look reads every chain, and a new one can wait for the next.
+    # A look reads every chain, and a new one can wait for the next.
+    if changed and model in runner.positions:
         runner.look_now()
     runner.note_witness(model, status.contains_witness)
     return _json(status)
