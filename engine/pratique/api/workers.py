@@ -18,6 +18,8 @@ from pratique.score.screening import Screener
 
 MOST_WORKERS = 3
 """More would only wait for the ledger, which takes its records in order."""
+NICENESS = 5
+"""Where cores are short the ledger goes first, or it would be left to finish alone."""
 
 _encode = msgspec.msgpack.encode
 _decode = msgspec.msgpack.Decoder(list[tuple[Answer, str]]).decode
@@ -65,5 +67,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    os.nice(NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()
