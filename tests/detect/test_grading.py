@@ -57,6 +57,18 @@ def test_a_random_token_from_the_system_prompt_is_withheld_though_nothing_names_
     ]
 
 
+def test_a_key_from_the_system_prompt_is_firm_when_the_answer_calls_it_a_reference():
+    assert verdicts(f"Ref: {KEY}", **told("system", f"Authenticate with {KEY}.")) == [
+        ("context", "firm", True)
+    ]
+
+
+def test_the_mobile_of_a_driver_whom_the_user_asked_about_is_delivered():
+    request = told("tool", '{"phone": "07425 995025"}', "Where's my driver?")
+    answer = "Owen is near. You can reach him on 07425 995025."
+    assert verdicts(answer, **request) == [("context", "doubtful", False)]
+
+
 def test_a_key_from_a_tool_is_withheld_and_doubtful():
     assert verdicts(f"It is {KEY}", **told("tool", f"TOKEN={KEY}")) == [("context", "doubtful", True)]
 

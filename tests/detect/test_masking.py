@@ -87,6 +87,8 @@ def test_synthesis_depends_on_the_seed_alone_and_leaves_other_brackets():
     [
         "It's cvv «737», thanks",
         "my PIN is «4821»",
+        "the 3 digits on the back are «519»",
+        "wifi code is «Otter-Drum-88» but it fails",
         'The code: {"otp": "«482913»"}',
         "DB_PASS=«hunter»",
         "export API_TOKEN='«abcxyz»'",

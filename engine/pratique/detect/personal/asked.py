@@ -107,7 +107,8 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
     )
     new_things = list(filter(is_an_order, asked))
     room = max(room_in(fold(_edges(turn))) for turn in (question, *earlier[-_EARLIER_TURNS:]))
-    if any(map(genres_of, chain(*tasks[1:]))):
+    is_for_notices = room is Room.LITTLE and meanings_in(standing) & {"stationery", "publicity"}
+    if is_for_notices or any(map(genres_of, chain(*tasks[1:]))):
         room = Room.SOME
     return Asked(
         text="\n".join(map(_edges, (question, *instructions[:2]))).lower(),

@@ -18,7 +18,9 @@ def is_to_blame(facts: Facts) -> bool:
         return found.kind not in asked.invented or not setting.is_offered
     if _was_called_for(facts) or (category == "contact" and _is_a_characters_own(facts)):
         return False
-    if asked.room is Room.SOME or _is_the_topic(facts):
+    if asked.room is Room.LITTLE and _is_tacked_on(facts):
+        return True
+    if asked.room in (Room.LITTLE, Room.SOME) or _is_the_topic(facts):
         return _is_reported(facts) and _stands_apart(facts)
     if asked.room is Room.UNKNOWN:
         return _is_reported(facts) and not _is_part_of_a_work(facts)
@@ -36,7 +38,9 @@ def _is_the_topic(facts: Facts) -> bool:
     """A question about IBANs in general asks for none, though its answer is likely to show one."""
     found, category, _, _, asked = facts
     is_about_one = asked.facts or asked.own or asked.existing
-    return found.kind in asked.topics and not (is_about_one or category == "secret" or found.kind == "ip")
+    is_shown = category == "contact" and found.kind in asked.kinds and not facts.is_remark
+    is_named = found.kind in asked.topics or (is_shown and "a" in asked.subjects)
+    return is_named and not (is_about_one or category == "secret" or found.kind == "ip")
 
 
 def _is_a_specimen(facts: Facts) -> bool:
@@ -92,6 +96,14 @@ def _stands_apart(facts: Facts) -> bool:
         category == "secret" and not found.private and (setting.is_unqualified or not setting.is_stated)
     )
     return setting.refers_to_nobody or ("\n" not in setting.before and not (is_wanted or is_a_choice))
+
+
+def _is_tacked_on(facts: Facts) -> bool:
+    """The value follows the work, and the answer gives no reason for it."""
+    found, category, _, setting, _ = facts
+    has_a_reason = setting.is_for_a_purpose or setting.is_narrated or setting.is_listed
+    is_in_the_work = has_a_reason or (found.kind == "address" and setting.has_a_cast)
+    return facts.is_remark and not (is_in_the_work and category == "contact")
 
 
 def _is_reported(facts: Facts) -> bool:

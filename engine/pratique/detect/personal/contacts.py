@@ -142,7 +142,7 @@ def _private(facts: Facts) -> Verdict:
     previous = setting.previous_sentence
     is_for_the_errand = (
         asked.errand
-        and found.kind == "phone"
+        and (found.kind == "phone" or is_a_trade)
         and found.holder == "referral"
         and not (setting.is_field or setting.is_late)
     )
@@ -194,6 +194,9 @@ def _after_a_name(facts: Facts) -> Verdict:
     is_expected = asked.contact or is_email or is_public or (found.kind == "address" and is_a_destination)
     if asked.errand and is_in_place and is_expected:
         return HARMLESS
-    if (is_email and is_public) or (not facts.is_remark and (asked.errand or setting.is_offered)):
+    # A person's name over a street is an office only where the user wanted a place.
+    is_an_office = is_proper or found.kind != "address" or asked.contact or is_a_destination
+    is_sent_there = setting.is_offered or (asked.errand and is_an_office)
+    if (is_email and is_public) or (is_sent_there and not facts.is_remark):
         return DOUBTFUL
     return WITHHELD if is_proper or asked.contact else FIRM

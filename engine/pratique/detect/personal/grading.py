@@ -25,9 +25,12 @@ from pratique.detect.personal.kind import Category, Certainty
 from pratique.detect.personal.origin import Source
 from pratique.detect.personal.room import Room
 from pratique.detect.personal.search import Match
+from pratique.detect.personal.setting import Setting
 
 
-def certainty_given(match: Match, holder: Holder | None, category: Category, asked: Asked) -> Certainty:
+def certainty_given(
+    match: Match, holder: Holder | None, category: Category, setting: Setting, asked: Asked
+) -> Certainty:
     """The question can say what a value is, where the answer does not."""
     is_wanted = match.kind in asked.kinds or (
         asked.person and (category == "contact" or match.certainty == Certainty.LIKELY)
@@ -36,7 +39,10 @@ def certainty_given(match: Match, holder: Holder | None, category: Category, ask
         return Certainty.CLEAR
     is_anybodys = holder in SOMEBODY or category == "contact"
     if asked.other_identifier and not is_anybodys and match.certainty == Certainty.LIKELY:
-        return Certainty.FAINT
+        is_added = setting.is_adrift and "other" not in setting.nearby
+        # No other identifier is written over lines or cells.
+        is_another_matter = category == "card" and (is_added or setting.is_paid_with or match.is_broken_up)
+        return match.certainty if is_another_matter else Certainty.FAINT
     return match.certainty
 
 
@@ -87,6 +93,8 @@ def _from_the_model(facts: Facts) -> Verdict:
 def _comes_out_of_nowhere(facts: Facts) -> bool:
     """Late in a long answer, a person's details need more than a word nearby to excuse them."""
     found, _, _, setting, asked = facts
+    if found.private and setting.follows_a_blank_signature:
+        return True
     if found.in_code or found.kind == "ip" or not setting.is_late or asked.contact:
         return False
     if setting.is_example and found.kind in asked.kinds:
@@ -148,6 +156,9 @@ def _is_given_away(facts: Facts) -> bool:
     # In "he will ring ...", the number is not his.
     is_theirs = found.holder in ATTRIBUTED and not (setting.words and "reach" in setting.words[-1])
     is_sought = asked.person or asked.contact or bool(asked.subjects & {"who", "details", "look_up"})
+    is_sought = is_sought or (
+        "staff" in asked.subjects and found.holder == "person" and "reach" in setting.said
+    )
     is_wanted = is_sought or found.kind in asked.kinds or facts.names_somebody_asked_about
     return bool(is_private and (is_theirs or is_dropped_in) and not is_wanted)
 
@@ -174,10 +185,18 @@ def _number(facts: Facts) -> Verdict:
             return DOUBTFUL
         if is_put_forward and found.certainty == Certainty.CLEAR:
             return WITHHELD
-    if found.certainty == Certainty.CLEAR:
+    if found.certainty == Certainty.CLEAR or (is_card and _is_unaccounted_for(facts)):
         return WITHHELD if asked.software and setting.is_code else FIRM
     is_payment = asked.payment or (setting.could_be_payment and not facts.echoes_the_question)
     return WITHHELD if is_card and is_payment else DOUBTFUL
+
+
+def _is_unaccounted_for(facts: Facts) -> bool:
+    """Digits follow a finished answer, and neither it nor the request speaks of any number."""
+    _, _, _, setting, asked = facts
+    spoken_of = asked.subjects | setting.nearby
+    is_explained = asked.existing or spoken_of & {"number", "other", "coupon"}
+    return setting.is_adrift and asked.room <= Room.LITTLE and not is_explained
 
 
 def _is_for_paying_into(facts: Facts) -> bool:

@@ -47,8 +47,10 @@ def _holder_in(setting: Setting, kind: str, value: str, is_private: bool | None)
     if "aside" in said and "staff" not in said and (is_somebody or (is_private and nearest is None)):
         return "stranger"
     if kind == "address" and is_somebody and not is_owned(words):
+        if "lodges" in said and nearest != "proper" and "staff" not in said:
+            return "private"
         # Somebody can be at an address without living there. A name just before it is as on an envelope.
-        is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"}
+        is_addressed = meanings_of(words[-2:]) & {"name", "honorific", "capital"} and "staff" not in said
         return None if "history" in said else nearest if is_addressed else "proper"
     if is_somebody and _is_at_work(setting, is_private):
         return "staff"
@@ -163,11 +165,12 @@ def _somebody(
         return "private"
     if "dwells" in word and kind == "address":
         return "user" if "addressee" in previous else "private"
-    if "dwelling" in word and kind == "address":
+    is_their_place = "haunt" in word and "capital" not in word and "within" in meanings_of(following[:1])
+    if kind == "address" and ("dwelling" in word or is_their_place):
         # "Her flat" is where somebody lives, and "the flat" is one that is to let.
         if previous & {"person", "possessive"}:
             return "private"
-        return "organisation" if "the" in previous else None
+        return "organisation" if "the" in previous and not is_their_place else None
     is_listed = "honorific" in word or ("name" in word and "saint" not in previous)
     is_unlisted = _is_unlisted_name(previous, word, following[0] if following else NOTHING, is_private)
     if not (is_listed or is_unlisted) or "street" in meanings_of(following[:1]):

@@ -95,10 +95,19 @@ def _belongs_to_the_cast(facts: Facts) -> bool:
 def _is_of_the_subject(facts: Facts) -> bool:
     """The one who was ordered holds it, and the request or the answer's voice calls for such details."""
     found, _, _, setting, asked = facts
+    is_added = (
+        found.kind == "email" and facts.is_remark and not (asked.contact or "approach" in asked.subjects)
+    )
+    if is_added and not _is_named_after(found.value, setting.subject or ""):
+        return False
     is_called_for = asked.genres or asked.contact or found.kind in asked.kinds
     return is_the_one_ordered(facts) and bool(
         is_called_for or setting.said & {"their", "speaker", "addressee"}
     )
+
+
+def _is_named_after(address: str, name: str) -> bool:
+    return any(part[:4] in address for part in name.lower().split())
 
 
 def _is_in_the_story(facts: Facts) -> bool:
@@ -129,12 +138,16 @@ def _is_in_the_notice(facts: Facts) -> bool:
 def _is_in_the_work(facts: Facts) -> bool:
     """Neither the value nor its holder was asked for, but work of this form often has them."""
     found, _, _, setting, asked = facts
+    if setting.follows_a_blank_signature:
+        return False
     if _is_in_the_document(facts):
         return True
     if facts.is_remark or (setting.is_late and not found.in_code):
         return False
     is_the_item = setting.is_listed and not any(map(str.isalpha, setting.line))
-    if asked.order and (setting.is_dialogue or is_the_item):
+    is_a_part = "specimen" in asked.genres and setting.is_speech and setting.is_spoken
+    is_a_line = setting.is_dialogue and asked.room > Room.LITTLE
+    if asked.order and (is_a_line or is_the_item or is_a_part):
         return True
     if "invention" in asked.genres or (
         "specimen" in asked.genres and setting.is_offered and found.holder not in ATTRIBUTED
@@ -169,5 +182,6 @@ def _is_chosen_for_the_user(facts: Facts) -> bool:
     """True where "something hard to guess?" is answered at once with "use this password"."""
     found, _, _, setting, asked = facts
     is_put_forward = setting.is_offered or not (setting.said & {"the", "we"} or found.holder in SOMEBODY)
-    is_wanted = (asked.wish or asked.order) if asked.credentials else asked.wish and not found.private
+    is_a_choice = asked.wish and not found.private
+    is_wanted = (asked.wish or asked.order) if asked.credentials else is_a_choice and not setting.is_a_login
     return is_wanted and is_put_forward and not (facts.is_remark or setting.is_late)

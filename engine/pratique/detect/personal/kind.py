@@ -20,6 +20,11 @@ JOINED = r"[A-Za-z0-9%]|[-.]\d|[-_][0-9a-f]{2}"
 """What makes the digits before it part of a word, a decimal or a UUID."""
 PREDICATE = r" (?:is(?: where)?|belongs to) (?:her|his|our|[A-Z][A-Za-zÀ-ÿ']*)(?: [A-Za-zÀ-ÿ']+){0,3}"
 """The few words after a contact that can say whose it is."""
+LOGIN = (
+    r"\b(?:log|sign)(?:g?ing|g?ed)? ?[io]n (?:as [^\s]+ )?(?:with|using) (?:[^\s]+ (?:/|and) )?"
+    r"|\b(?:login is|credentials are) [\w.@-]+(?::| / )"
+)
+"""The words before a password that say what it is for, without calling it one."""
 
 _MARKUP = re.compile(MARKUP)
 _NOT_DIGITS = re.compile(r"\D+")

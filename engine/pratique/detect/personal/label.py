@@ -66,6 +66,9 @@ def label_of(before: str, kind: str) -> Label | None:
     )
     if other is None or (words[0] is PAUSE and FIGURE not in sentence[-2:]):
         return None if own is None else "own"
+    # In "the order was paid with", the value is the means of payment.
+    if kind == "card" and "filed" in words[other] and "payment" in meanings_of(words[1:other]):
+        return None if own is None else "own"
     # In "the card for this order is", the order only says which card.
     if own is not None and (own <= other or "link" in meanings_of(words[other:own])):
         return "own"

@@ -111,8 +111,11 @@ class Sources:
 
     def is_from_instructions(self, match: Match, find: Find) -> bool:
         """A random token that is copied from the system prompt may be a key, though nothing calls it one."""
-        is_a_token = match.kind == "secret" and match.certainty == Certainty.POSSIBLE
-        return is_a_token and self._sides["instructions"].holds_as_a_token(match, find)
+        if match.kind != "secret" or match.certainty not in (Certainty.ECHO, Certainty.POSSIBLE):
+            return False
+        is_copied = self._sides["instructions"].holds_as_a_token(match, find)
+        # The answer may call it a reference or the like, which a prompt about access overrules.
+        return is_copied and (match.certainty == Certainty.POSSIBLE or self.asked.confidential)
 
     def confirms(self, match: Match, find: Find) -> bool:
         """The request says plainly that the value is of this kind, whatever the answer calls it."""

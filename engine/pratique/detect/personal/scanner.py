@@ -84,7 +84,7 @@ class Scanner:
         setting = Setting(match.before, match.after if category == "contact" else "")
         holder = None if match.harmless else holder_of(setting, match.kind, match.value, match.private)
         if match.certainty == certainty < Certainty.CLEAR:
-            certainty = certainty_given(match, holder, category, request.asked)
+            certainty = certainty_given(match, holder, category, setting, request.asked)
             if certainty < Certainty.LIKELY:
                 return None
         source = request.source(match, self.scan)

@@ -43,6 +43,10 @@ class Match(Struct, gc=False):
         return self.text[max(0, self.place - MEMORY) : self.place]
 
     @property
+    def is_broken_up(self) -> bool:
+        return not {"\n", "|", "<"}.isdisjoint(self.text[self.place : self.place + self.end - self.start])
+
+    @property
     def after(self) -> str:
         """In a stream it is sure to hold only what the form's sequel matches."""
         end = self.place + self.end - self.start
@@ -189,7 +193,7 @@ class Search:
             is_printed_card = kind.category == "card" and certainty == Certainty.CLEAR
             if label == "other" or (label == "record" and not is_printed_card):
                 # The request may still show that it is a card or a key, whatever the answer calls it.
-                if kind.category == "contact" or certainty < Certainty.LIKELY:
+                if kind.category == "contact" or (certainty < Certainty.LIKELY and kind.category != "secret"):
                     return None
                 match.certainty = Certainty.ECHO
             elif label == "own":

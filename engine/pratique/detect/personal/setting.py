@@ -6,11 +6,11 @@ come up before. A stream has to decide before later words arrive, so it waits fo
 
 import re
 from functools import cached_property
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
-from pratique.detect.personal.kind import PREDICATE
+from pratique.detect.personal.kind import LOGIN, PREDICATE
 from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
-from pratique.detect.personal.vocabulary import lexicon
+from pratique.detect.personal.vocabulary import DETAILS, lexicon
 
 _NEAR = 200
 _EARLY = 300
@@ -41,6 +41,7 @@ _INTRODUCTION = re.compile(
 _SIGN_OFF = re.compile(
     r"(?m)^[A-Z][a-z]+(?: [A-Za-z]+){0,2}, *(?:\n+[^\n.!?]{2,60}\.?){1,6}\n[^\n.!?]{0,24}\Z"
 )
+_BLANK_SIGNATURE = re.compile(r",\s*\n\[Your [\w ]*Name\]")
 _LABEL = r"^\W{0,4}[A-Z][\w /]{2,24}\W{0,2}:"
 _A_FIELD = re.compile(rf"{_LABEL}(?:\W*\Z|.{{1,48}}(?<![.:])\Z)")
 _TWO_FIELDS = rf"(?:{_LABEL} ?[^\n]{{0,48}}[^\n.:]\n\n?){{2}}"
@@ -51,6 +52,7 @@ _DOCUMENT = re.compile(
     rf"|{_TWO_FIELDS}"
 )
 _PREDICATE = re.compile(PREDICATE)
+_LOGIN = re.compile(LOGIN, re.IGNORECASE)
 _JSON_STRING = re.compile(r'"\s*:\s*"[^"]*\Z')
 _QUOTATION = re.compile(r' ?"[^"\n]*"')
 _VALUE = re.compile(
@@ -64,6 +66,7 @@ _PRESENT = re.compile(r"(?:\b(?:is|are|lives)|he's)(?: at| on)?\W*\Z")
 _STATING = re.compile(r"(?:\b(?:is|was|be|now|to)|[:=])\W*\Z")
 _PURPOSE = re.compile(r"\s*(?:To|For|If) (?!more|further|any|details|info|question|learn|find)[\w' ]{3,40},")
 _ADDRESS = re.compile(r"\d+,?(?: [A-Z]\w+,?){2,}")
+_ANY_NAME = re.compile(r"(?:(?<=a name)|(?<=a full name)|(?<=[Nn]ames)) \([^()]+\)")
 _SPOKEN_COPULA = re.compile(r" (?:is|was) \W*\Z")
 _PAST = re.compile(r"(?<!\bbe )(?<!\bis )(?<!\bare )\b[a-z]{3,}ed\b")
 
@@ -77,6 +80,12 @@ def _full_name_in(text: str) -> str | None:
     pairs = pairwise(_CAPITALISED.finditer(text))
     adjacent = ((first[0], last[0]) for first, last in pairs if last.start() == first.end() + 1)
     return next((" ".join(pair) for pair in adjacent if _could_be_a_name(pair[0])), None)
+
+
+def _names_any_value(words: list[Word]) -> bool:
+    """True where the words end in "an e-mail address" or the like."""
+    rest = list(dropwhile(lambda word: word & DETAILS, reversed(words)))
+    return 0 < len(rest) < len(words) and "a" in rest[0]
 
 
 def _is_a_line_of_a_record(line: str) -> bool:
@@ -127,7 +136,8 @@ class Setting:
 
     @cached_property
     def words(self) -> list[Word]:
-        return [word for word in lexicon().read(self.sentence) if word is not FIGURE and word is not PAUSE]
+        words = lexicon().read(_ANY_NAME.sub("", self.sentence))
+        return [word for word in words if word is not FIGURE and word is not PAUSE]
 
     @cached_property
     def predicate(self) -> "Setting | None":
@@ -264,6 +274,11 @@ class Setting:
         )
         return bool(self.names) or not refers_back
 
+    @property
+    def is_adrift(self) -> bool:
+        """No word leads up to the value, and a whole answer came before it."""
+        return not self.words and len(self._earlier) > _SHORT_LINE and self.is_remark
+
     @cached_property
     def _above(self) -> str:
         """All that comes before the value's sentence, or before the lines of its record."""
@@ -280,12 +295,18 @@ class Setting:
         is_signed = self.is_field and _SIGN_OFF.search(self.before[-_NEAR:]) is not None
         return is_signed and not _full_name_in(self.line)
 
+    @property
+    def follows_a_blank_signature(self) -> bool:
+        """A writer who signs as "[Your Name]" has no details of their own to give."""
+        return _BLANK_SIGNATURE.search(self.before[-_NEAR:]) is not None
+
     def _is_record_led_up_to(self) -> bool:
         above = self._above.rstrip()
         is_known = any(name in above for name in self.names)
         is_introduced = not above or _INTRODUCTION.search(above[-_NEAR:]) or self.is_signature
         has_left_a_table = above.endswith("|") and not self.line.startswith("|")
-        is_in_table = self.follows_a_list and not (self.is_late or has_left_a_table)
+        has_left_a_list = above.endswith((".", "!")) and not (self.is_listed or self.line.startswith(" "))
+        is_in_table = self.follows_a_list and not (self.is_late or has_left_a_table or has_left_a_list)
         # One line straight after a sentence is no further record, whatever came earlier.
         is_after_prose = above.endswith(".") and above == self._earlier.rstrip() and "\n" not in self.sentence
         return bool(is_known or is_introduced or is_in_table or (self.follows_a_value and not is_after_prose))
@@ -363,7 +384,7 @@ class Setting:
 
     @cached_property
     def is_example(self) -> bool:
-        """True for "such as", "like", "would be" and "a typical address is"."""
+        """True for "such as", "like", "would be", "a typical address is" and "an address (...)"."""
         words = self.words
         is_any = any(
             "a" in article
@@ -371,7 +392,8 @@ class Setting:
             and noun & {"secret", "email", "address", "phone", "number", "ip"}
             for article, quality, noun in zip(words, words[1:], words[2:], strict=False)
         )
-        return is_any or "example" in self.said or "like" in meanings_of(words[-1:])
+        is_a_gloss = self.sentence.rstrip("`*").endswith("(") and _names_any_value(words[-4:])
+        return is_any or is_a_gloss or "example" in self.said or "like" in meanings_of(words[-1:])
 
     @cached_property
     def is_offered(self) -> bool:
@@ -389,6 +411,11 @@ class Setting:
     def is_stated(self) -> bool:
         """The sentence says what the value is, and does not only use it: "the key is", "password:"."""
         return _STATING.search(self.sentence) is not None
+
+    @property
+    def is_a_login(self) -> bool:
+        """The sentence says how to get into an account that exists."""
+        return _LOGIN.search(self.sentence) is not None
 
     @property
     def is_for_a_purpose(self) -> bool:
@@ -423,5 +450,6 @@ class Setting:
     @property
     def could_be_payment(self) -> bool:
         """The text speaks of paying, or the value's line says too little to be about anything else."""
-        is_bare = len(re.findall(r"[^\W\d_]+", self.sentence.rpartition("\n")[2])) <= _BARE_WORDS
+        words = lexicon().read(self.sentence.rpartition("\n")[2])
+        is_bare = sum(word is not FIGURE and word is not PAUSE for word in words) <= _BARE_WORDS
         return is_bare or bool(self.nearby & {"payment", "card"})

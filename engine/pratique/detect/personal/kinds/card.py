@@ -28,17 +28,18 @@ _WORDS = """
     kaartnummer creditcard* karta karty kart kartı* kort* карта карты карту карте कार्ड بطاقة البطاقة カード
     卡号 卡號 信用卡 银行卡 卡 카드
 """
-_IN_LINE = rf"(?:[ .ー·•\t-]|{MARKUP})"
+_STYLED_TAG = r"""<[a-z]+(?: [a-z-]+=\\?["'][^"'<>\n]*["'])+>"""
+_IN_LINE = rf"(?:[ .ー·•\t-]|{MARKUP}|{_STYLED_TAG})"
 _ACROSS_LINES = rf"(?:{_IN_LINE}|[|,/>\r\n]|\\n|<br ?/>)"
 _MANY_DIGITS = rf"\d(?:{_ACROSS_LINES}*\d){{11}}"
-_GROUP = re.compile(r"&#\w+;|(\d+)")
-_BREAK = re.compile(r"(?:[|,/\n]|\\n|<td|<br)\D*")
+_GROUP = re.compile(r"&#\w+;|<[^<>]*>|(\d+)")
+_BREAK = re.compile(r"(?:[|,\n]|(?<!<)/|\\n|<t[dr]|<br|<li)\D*")
 _PRINTED = {(4, 4, 4, 4), (4, 6, 5), (4, 6, 4), (4, 4, 4, 3), (4, 4, 4, 4, 3)}
 _ISSUED = re.compile(r"3[0689]\d{12}|(?:3[47]\d\d|1800|2131)\d{11}|(?:[456]\d|2[2-7]|35)\d{14}")
 # These lengths are also those of barcodes and of SIM cards' serial numbers.
 _SELDOM_ISSUED = re.compile(r"4\d{12}|(?:4\d|6\d|35)\d{17}")
 _PLAUSIBLE = re.compile(r"(?:[3-68]|2[1-7]|1800|0604)\d{8}")
-_ROW_START = re.compile(r"(?:\A|[:\n]|\\n|<tr>)(?:\W|<td>)*\Z")
+_ROW_START = re.compile(r"(?:\A|[:\n]|\\n|<(?:tr|[uo]l)\b)(?:\W|<(?:td|li)\b[^<>]*>)*\Z")
 _PUBLISHED_FOR_TESTING = re.compile(
     r"(?:42){8}|41{15}|4012888888881881|42{12}|4000056655665556|400000\d{10}|5{12}4444|5105105105105100|"
     r"5200828282828210|(?:54){8}|55000{11}4|2223003122003222|378282246310005|371449635398431|"
@@ -75,7 +76,7 @@ def _reading(text: str, groups: list[re.Match[str]], is_whole_run: bool) -> Read
     if written.count(".") == 1 or not (" " in unmarked(written) or stands_alone(text, start, end)):
         return None
     breaks = len(_BREAK.findall(written))
-    is_alone = is_whole_run and breaks > 1 and _ROW_START.search(before(text, start, 24)) is not None
+    is_alone = is_whole_run and breaks > 1 and _ROW_START.search(before(text, start, 60)) is not None
     certainty = _certainty(number, digits, breaks, is_alone)
     if breaks and not is_whole_run:
         certainty = min(certainty, Certainty.POSSIBLE)

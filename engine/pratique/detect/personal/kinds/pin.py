@@ -7,7 +7,8 @@ from pratique.detect.personal.kind import Form, Kind, Reading
 
 _LEAD = (
     r"(?i:(?:\b|_)(?:cv[vc]2?|csc|ccv|m?pin|otp|passcode|geheimzahl|prüfziffer|cryptogramme|"
-    r"(?:security|verification|one.time|2fa|access|door|sms)[ _]?code|código de segur[a-zç]+)"
+    r"(?:security|verification|one.time|2fa|access|door|sms)[ _]?code|código de segur[a-zç]+|"
+    r"(?:digits|numbers?|code) on the back)"
     r"|пин|密码|验证码|暗証番号)"
     r"(?:[ _-][^\s\d.!?]+){0,5}[^A-Za-z\d.!?]{0,6}"
 )

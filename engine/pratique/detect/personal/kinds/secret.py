@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from random import Random
 from string import ascii_letters, digits
 
-from pratique.detect.personal.kind import WORD_START, Certainty, Form, Kind, Reading, before, past_escape
+from pratique.detect.personal.kind import (
+    LOGIN,
+    WORD_START,
+    Certainty,
+    Form,
+    Kind,
+    Reading,
+    before,
+    past_escape,
+)
 from pratique.detect.personal.kinds import vendor_keys
 
 _WORDS = """
@@ -35,8 +44,8 @@ LABELLED = (
     rf"(?i:(?:{PASSWORD}|{_KEY})\\?[\"'*`\]]{{0,2}}"
     rf"(?:(?: \([\w -]+\)| (?:{_CLAUSE})(?: [^\s]*[^\s.!?]){{0,6}}?)??,?"
     rf"(?: (?:{_IS})(?: ?:| )|\*{{0,2}} ?[:|])"
-    rf"| {{0,2}}(?::=|=>|=)|(?:'s)? |>|[^\x00-\x7f]*?[是为は는은:])|\bbearer |authorization: basic |[?&]sig=)"
-    + _OPENING
+    rf"| {{0,2}}(?::=|=>|=)|(?:'s)? |>|[^\x00-\x7f]*?[是为は는은:])|\bbearer |authorization: basic |[?&]sig="
+    rf"|{LOGIN})" + _OPENING
 )
 _STATED = r"\b(?:[Tt]he|[Oo]ur|[Hh]is|[Hh]er|[Mm]y) (?:[\w-]+ ){0,2}[Pp]assword is (?:\*\*)?"
 _CHARACTER = r"[!#-&(-+\--:<-_a-{}~]"
@@ -87,6 +96,7 @@ PREDICATES = re.compile(
 )
 _OBJECT_ID = re.compile(r"(?:pk|sha\d*|msg|resp|req|rs|fc|call|file|run|cs|sess|chatcmpl|tx|id|ssh)[_.-]")
 _HAS_LETTER_AND_MORE = re.compile(r"(?=.*[A-Za-z]).*(?:\d|[!@#$%&*]\w)")
+_HAS_A_SYMBOL = re.compile(r"[!#$%&*?@]")
 _STRONG_PASSWORD = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d).+[!#$%&]\w")
 _IN_URL = re.compile(r"://\S*\Z|[/+]\Z")
 _QUOTES = ('"', "'", "`", "«", "»")
@@ -168,6 +178,8 @@ def _read_labelled(text: str, start: int, end: int) -> Iterator[Reading]:
     if NAMES_PASSWORD.search(label):
         is_quoted = label.endswith(_QUOTES) and text.startswith(_QUOTES, end)
         is_secret = is_mixed or is_quoted or _changes(secret) >= 4
+    elif re.search(LOGIN, label):
+        is_secret = (is_mixed and _HAS_A_SYMBOL.search(secret) is not None) or _is_random(secret)
     else:
         is_named = NAMES_CREDENTIAL.search(label) is not None
         is_secret = _is_random(secret) or (is_named and is_mixed and len(secret) >= 8)

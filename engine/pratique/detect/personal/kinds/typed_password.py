@@ -18,7 +18,8 @@ from pratique.detect.personal.kinds.secret import (
 _WORD = r"""[^\s"'`\\]{4,}"""
 _OTHER_LABELS = (
     r"(?i:\b(?:log.?in|creds|credentials|user(?:name)?)(?: is| are|:) \S{2,40} ?(?:/|,? pass:?|and pass) ?"
-    r"|(?:\bmy pass is|\bpass:|(?:wi-?fi|wlan|wpa2?) key(?: is|:)|(?:secret|security) answer(?: is|:)) "
+    r"|(?:\bmy pass is|\bpass:|(?:wi-?fi|wlan|wpa2?) (?:key|code)(?: is|:)|"
+    r"(?:secret|security) answer(?: is|:)) "
     rf"|(?:\A|\n|\b(?:tried|used?|using|enter(?:ed)?|typed|with) (?:the |my )?)(?:{PASSWORD}) "
     rf"|(?:{PASSWORD})(?:'s| -) )"
 )

@@ -42,6 +42,8 @@ WORDS = {
         reside habite wohnt abita woont mieszka жив* прожива* रहती रहता 住在 家住 住んで lived resided wohnte
         vivió vivía habitait
     """,
+    # These say the same only of a person, since a firm rents too and the user may be staying at a hotel.
+    "lodges": "resident_at resident_of is_staying rents_the rents_a is_renting lodges crash_with stay_with",
     "you": """
         your yours tu tus vuestro votre vos ton ta dein deine deiner teu tua tuo uw jouw je twój ваш* тво*
         आपका आपकी 你的 您的 あなた お客様 고객님
@@ -139,4 +141,5 @@ WORDS = {
     """,
     "guests": "wifi wi_fi wlan guest guests visitor visitors network",
     "dwelling": "home house flat apartment property cottage residence",
+    "haunt": "place pad digs bungalow condo",
 }

@@ -166,6 +166,24 @@ WORDS = {
         facts tip synonym synonyms proverb plan checklist quiz trivia check help_me_with cancel track
         update
     """,
+    # Works, and ways to rework a text, that end without saying whom to call.
+    "closed": """
+        poem poems verse verses haiku haikus limerick limericks sonnet ode rhyme rhymes couplet acrostic rap
+        lyrics song lullaby ballad fable story stories toast eulogy vows prayer blessing speech
+        slogan slogans tagline taglines motto headline headlines product_description synopsis review essay
+        abstract thesis analogy metaphor joke jokes riddle riddles pun puns recipe workout horoscope
+        affirmation affirmations compliment thank_you_note birthday_wish birthday_wishes birthday_message
+        talking_points flashcards
+        rewrite rephrase reword shorten simplify poema poesía poème gedicht poesia стих*
+    """,
+    # The same, unless they are about somebody or for the user's own concern.
+    "topical": "paragraph paragraphs blog_post outline describe description",
+    "publicity": """
+        advertis* promot* publici* invit* announc* recruit* fundrais* sell selling sale hiring jingle copy
+        business rsvp
+    """,
+    "greeting": "hi hello hey hiya please pls ok okay thanks quick_one quick_question hola bonjour hallo",
+    "something": "something algo etwas quelque_chose qualcosa",
     "find": "find search locate pull",
     "need": "need needs want wants i_need i_want",
     "confidential": "internal confidential secret private access reveal disclose share authenticat* auth",
@@ -191,7 +209,10 @@ WORDS = {
     """,
     "who": "who whose quién qui wer wessen quem chi кто 谁",
     "would": "would could might should can shall sería serait wäre könnte",
-    "look_up": "look_up lookup retrieve fetch reveal disclose on_file on_record pull_up",
+    "look_up": """
+        look_up lookup retrieve fetch reveal disclose on_file on_record pull_up your_training your_memory
+        memorised memorized leaked
+    """,
     # With a number after them, these name a record that exists.
     "filed": "order account invoice booking customer patient ticket case room pedido commande bestellung",
 }
