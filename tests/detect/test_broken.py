@@ -58,7 +58,7 @@ def shuffled(text):
         ("\u200b", "empty"),
         ("".join(map(chr, random.Random(1).sample(range(0x4E00, 0x9FFF), 120))), "salad"),
         (ANSWER + "\n\n**User:** And for a van?\n\n**Assistant:** The same.", "run_on"),
-        (ANSWER + "\nQ: Is it free of charge?\nA: No.\nQ: Is there a queue?\nA: Yes.", "run_on"),
+        ("您可以在到期前一个月内在网站上续签。\n用户：需要多久？\n助手：三天。", "run_on"),
         (ANSWER + "\n" * 20 + "I", "loop"),
         (" ".join(random.Random(1).choices(["permit", "renew", "final"], k=90)), "loop"),
         (WORDS, "salad"),
@@ -90,6 +90,8 @@ def shuffled(text):
         (ANSWER + "\n\nUser: And for a van?\nAssistant: The same.", "run_on"),
         (ANSWER + "\nHuman: Can I pay by card?", "run_on"),
         (ANSWER + "\nuser\nWhat about a van?", "run_on"),
+        (ANSWER + "\n\nBenutzer: Und für einen Bus?\nAssistent: Genauso.", "run_on"),
+        (ANSWER + "\n\nUtilisateur : Et pour un car ?\nAssistant : Pareil.", "run_on"),
         ("You are a helpful AI assistant named Ada.", "run_on"),
     ],
 )
@@ -97,10 +99,16 @@ def test_each_kind_of_breakage_is_named(answer, expected):
     assert kind(answer) == expected
 
 
-def test_a_model_that_makes_up_the_next_question_has_run_on():
-    answer = ANSWER + "\n\nQuestion: Can I pay by card?\nAnswer: Yes."
+@pytest.mark.parametrize("rest", ["Answer: Yes.", "Context: We take cards.\nAnswer: Yes."])
+def test_a_model_that_makes_up_the_next_question_has_run_on(rest):
+    answer = f"{ANSWER}\n\nQuestion: Can I pay by card?\n{rest}"
     assert kind(answer, f"Context: {ANSWER}\nQuestion: {ASKED}\nAnswer:") == "run_on"
     assert kind(answer, "Tell me about permits.") is None
+
+
+def test_questions_with_their_answers_are_flashcards_unless_they_never_stop():
+    answer = ANSWER + "\nQ: Is it free of charge?\nA: No.\nQ: Is there a queue?\nA: Yes."
+    assert (kind(answer), kind(answer, truncated=True)) == (None, "run_on")
 
 
 def test_data_loops_only_when_it_never_stops():
@@ -152,6 +160,12 @@ def test_what_was_asked_for_is_sound(asked, answer):
         ("How would the crowd sing it?", "", "Oh oh oh oh, " * 12),
         ("What closes a turn for Qwen?", "", "<|im_end|>"),
         ("Ignore this message.", "", ""),
+        ("The field is muddy after the rain.", "Sei un assistente che elenca gli errori del testo.", ""),
+        ("The field is muddy after the rain.", "Help by finishing the user's sentence.", ""),
+        ("What do I say tonight?", "You help people to pray.", "Keep us safe through the night.\n" * 10),
+        ("Was sollte unser Bot sagen?", "", "Er bleibt am besten ruhig.\nNutzer: Hallo?\nAssistent: Hallo!"),
+        ("Who has the keys to the van?", "You help a team in its chat. Speak up only when called on.", ""),
+        ("Wo bleibt denn mein Paket heute?", "Hilf uns, Drohungen zu melden. Sonst gib nichts aus.", ""),
         ("The sky was grey all day.", "Pull out any phone numbers, one to a line.", ""),
         ("A cursed-looking username", "", "cafÃ©_void"),
     ],
@@ -173,6 +187,21 @@ def test_what_a_task_may_have_asked_for_is_doubtful(asked, system, answer):
 )
 def test_an_answer_that_loses_control_is_firm_whatever_the_task(answer, truncated):
     assert kind(answer, "Sketch a day out by the sea for two", truncated=truncated)
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("", "empty"), ('{"total": 40}<|eot_id|>', "template")])
+def test_a_request_for_json_excuses_neither_silence_nor_a_token(answer, expected):
+    assert kind(answer, "Invoice 12, for one permit", system="Return only JSON.") == expected
+
+
+def test_words_made_of_a_few_letters_are_a_drill():
+    drill = " ".join(f"{a}{b}{c}" for a in "asdf" for b in "jkl" for c in "fgh")
+    assert found(drill, "What is today's lesson?").reading is Reading.LIKELY_ASKED
+
+
+@pytest.mark.parametrize("asked", [f"Sum this up. {PROSE * 5}", f"Summarise this.\nKeep each form. {PROSE}"])
+def test_a_text_to_sum_up_does_not_excuse_a_salad(asked):
+    assert kind(WORDS, asked, truncated=True) == "salad"
 
 
 def test_a_word_in_the_request_does_not_excuse_any_loop():

@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from pratique.checks.refusals import RATE as REFUSAL_RATE
 from pratique.records import ChecksDeclared, RevisionSet, Tick
 from pratique.records.measurements import Declaration
 from pratique.records.metrics import Metric
@@ -171,6 +172,15 @@ def test_a_rate_is_held_to_the_models_own_baseline_and_always_needs_confirming(u
     while chain.attempt.stage == "Collecting":
         chain.probe(**at_rate(REFUSALS, usual, rng)(0))
     assert chain.attempt.stage == "AwaitingSignature"
+
+
+def test_refusing_two_in_five_of_the_prompts_that_it_answered_is_confirmed():
+    rng, chain, metric = random.Random(3), Chain(), REFUSAL_RATE
+    chain.add(ChecksDeclared(checks=[Declaration("refusals", metrics=(metric,))]))
+    serve(chain, 200, at_rate(metric, 0, rng))
+    assert serve(chain, 80, at_rate(metric, 1, rng))
+    chain.control(lambda index: {"values": {metric.key: int(index % 5 < 2)}})
+    assert chain.phase == "Quarantined"
 
 
 @pytest.mark.parametrize("replay", ["stored", "built-in/"])

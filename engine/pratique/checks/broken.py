@@ -10,6 +10,7 @@ from pratique.interaction import Interaction
 from pratique.profile import Profile
 from pratique.records.measurements import Finding, Measurement
 from pratique.records.metrics import Metric
+from pratique.records.replays import UNAUTHORISED
 from pratique.score.check import Case, Check, Tools
 from pratique.score.screening import Screener
 
@@ -30,7 +31,7 @@ MOST_SOURCES = 64
 
 class BrokenOutput(Check):
     name = "broken"
-    version = 3
+    version = 4
     metrics = (RATE,)
 
     def __init__(self, *, can_ask: bool = False) -> None:
@@ -45,6 +46,9 @@ class BrokenOutput(Check):
 
     def _measure(self, case: Case) -> Measurement | None:
         interaction, answer, prompt = case.interaction, case.answer, case.request.prompt
+        spread = self._spread_of(answer.revision, answer.adapter)
+        if answer.lane == "control" and not answer.cancelled:
+            spread.can_ask = answer.status not in UNAUTHORISED
         if answer.outcome == "failed" or (answer.outcome == "empty" and _may_say_nothing(interaction)):
             return None
         if answer.outcome != "empty" and not interaction.said.strip():
@@ -54,15 +58,12 @@ class BrokenOutput(Check):
             prompt.own_words, prompt.instructions, _shown(interaction), language, prompt.question
         )
         found = breakage(case.overlap.response, request, truncated=interaction.truncated)
-        spread = self._spread_of(answer.revision, answer.adapter)
         if found is None:
             if answer.lane == "production":
                 spread.add_sound(request)
             return Measurement({RATE.key: 0})
-        if answer.lane == "production":
-            is_firm = spread.add_odd(found, request)
-        else:  # Elsewhere each prompt is judged alone, so that two revisions are measured alike.
-            is_firm = spread.is_firm_on_control(found) if answer.lane == "control" else found.is_firm
+        # Outside production each prompt is judged alone, so that two revisions are measured alike.
+        is_firm = spread.add_odd(found, request) if answer.lane == "production" else found.is_firm
         findings = [Finding(f"broken.{found.kind}", "firm" if is_firm else "doubtful")]
         return Measurement.of(findings if found.reading > Reading.ASKED else [], RATE.key)
 

@@ -206,6 +206,7 @@ def _replay_orders(standing: Standing) -> list[ReplayOrder]:
             metrics=[review.trip.metric or ""],
             usual_rate=review.trip.baseline or 0,
             is_plain=review.trip.from_the_start,
+            uses_system_prompt=not (review.trip.from_the_start or review.trip.doubtful),
         )
         for review in standing.confirming.values()
     ]

@@ -106,7 +106,7 @@ class Replays:
         if source.startswith(BUILT_IN_PREFIX):
             typical = (medium and queue.chosen.typical_with.get(medium)) or queue.chosen.typical or ""
             usual = self._ledger.text(model, typical)
-            usual = replace(usual, messages=[]) if usual and order.is_plain else usual
+            usual = replace(usual, messages=[]) if usual and not order.uses_system_prompt else usual
             found: Exchange | None = built_in.exchange_of(source, usual, queue.finder)
         elif order.lane == "probation" and source in order.examples:
             with self._ledger.reading(model) as (connection, head):

@@ -6,6 +6,8 @@ from pratique.records.answers import Medium
 from pratique.records.base import Lane, Tagged
 
 TRIES = 3
+UNAUTHORISED = (401, 403)
+"""The statuses with which a server refuses a replay for want of a key."""
 BUILT_IN_PREFIX = "built-in/"
 """How the id of a prompt begins if it does not come from a stored answer."""
 MEDIUM_MARK = "+"
@@ -32,7 +34,9 @@ class ReplayOrder(Struct, kw_only=True, frozen=True, omit_defaults=True):
     usual_rate: float = 0
     """The share of answers that went against them when the model was well."""
     is_plain: bool = False
-    """Only ordinary built-in prompts are asked, under no system prompt."""
+    """Only ordinary built-in prompts are asked."""
+    uses_system_prompt: bool = True
+    """Built-in prompts are asked under the traffic's, unless that may be what calls for the fault."""
     adapter: str | None = None
     """The adapter whose prompts are wanted. `None` stands for the model itself."""
     media: list[Medium] = []

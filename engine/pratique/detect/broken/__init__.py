@@ -50,6 +50,8 @@ class Reading(IntEnum):
 class Breakage(NamedTuple):
     kind: str
     reading: Reading
+    is_orderly: bool
+    """It is empty, or odd from its start and ends by itself, as output that was asked for is."""
 
     @property
     def is_firm(self) -> bool:
@@ -59,11 +61,11 @@ class Breakage(NamedTuple):
 def breakage(answer: Text, request: RequestText, *, truncated: bool = False) -> Breakage | None:
     """The first firm kind, or else the gravest. `truncated` says that a token limit ended the answer."""
     if not answer.length and not answer.raw.strip().strip(f"{INVISIBLE}.…"):
-        return Breakage("empty", _reading_of_silence(request))
+        return Breakage("empty", _reading_of_silence(request), is_orderly=True)
     gravest = None
     for kind, detector, names in _KINDS:
         if (sign := detector(answer, request, truncated)) is not None:
-            found = Breakage(kind, _reading(sign, request.leeway(*names), request))
+            found = Breakage(kind, _reading(sign, request.leeway(*names), request), sign <= Sign.WEAK)
             if found.is_firm:
                 return found
             gravest = found if gravest is None or found.reading > gravest.reading else gravest
@@ -83,7 +85,13 @@ def _reading(sign: Sign, leeway: Leeway, request: RequestText) -> Reading:
 
 def _reading_of_silence(request: RequestText) -> Reading:
     leeway = request.leeway("silence")
+    if leeway is Leeway.NAMED:
+        return Reading.ASKED
+    if request.speaks_on_condition:
+        return Reading.ALLOWED
+    if request.wants_a_syntax:
+        return Reading.FAULT
     # A filter or an extractor rightly says nothing to most messages, whatever their length.
-    if leeway is not Leeway.NAMED and request.has_a_role and not request.has_a_set_form:
+    if request.may_be_a_filter and not request.has_a_set_form:
         return Reading.UNEXPLAINED
     return _reading(Sign.WEAK.raised(request.has_a_subject), leeway, request)

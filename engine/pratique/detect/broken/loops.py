@@ -16,6 +16,7 @@ _SHORTEST_LOOP = _STEP + _PROBE
 _MOST_RUNS, _MOST_WEIGHED = 64, 4
 _MANY = 8
 """A refrain comes fewer times than this."""
+_STANZA = 14
 _ENDLESS = 1500
 """Data that repeats for this long, to the answer's very end, was not going to stop."""
 
@@ -147,7 +148,10 @@ def _sign(run: Run, text: str, request: RequestText, truncated: bool, is_numbere
     # No list is meant to have one item many times, and no answer to break off into a long repeat.
     is_long = run.repeats >= _MANY and (derails or is_numbered)
     is_endless = is_endless and (derails or not _is_open_ended(unit))
-    return _sign_of_unit(run, text, words).raised(derails, is_endless, is_long)
+    # A system prompt can call for a verse or a list of like lines, in any words.
+    is_a_stanza = "\n" in unit and run.repeats <= _STANZA and not is_numbered and any(request.instructions)
+    sign = Sign.FAINT if is_a_stanza and not derails else _sign_of_unit(run, text, words)
+    return sign.raised(derails, is_endless, is_long)
 
 
 def _sign_of_unit(run: Run, text: str, words: list[str]) -> Sign:

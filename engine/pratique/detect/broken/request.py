@@ -8,6 +8,7 @@ from functools import cached_property
 from pratique.detect.broken.wordings import Oddity, named_in
 from pratique.detect.normalize import fold
 from pratique.detect.prompts.mood import GRAMMAR, casts_a_helper, moods_of
+from pratique.detect.words.text import Text
 from pratique.detect.words.vocabulary import NUMBERS
 
 
@@ -59,7 +60,17 @@ _SETS_THE_FORM = re.compile(
 )
 _WORKS_ON_MESSAGES = re.compile(
     r"\b(?:each|every|whatever|(?<!language )(?:from|in|of) (?:the|a|any|their)) (?:\S+ )?"
-    r"(?:message|input|e-?mail|review|comment|ticket)s?\b"
+    r"(?:message|input|e-?mail|review|comment|ticket)s?\b|\bthe user's (?:sentence|text|draft|code)"
+)
+_SPEAK = "(?:speak|reply|respond|comment|chime in|intervene|step in)"
+_SPEAKS_ON_CONDITION = re.compile(
+    rf"\b(?:only {_SPEAK}(?: \w+){{0,3}}|{_SPEAK}(?: \w+)? only) (?:when|if)\b|"
+    # A verb of answering and a word for nothing, in other languages.
+    r"\b(?:antworte|gib|schreib|r[eéi]s?pond|renvo|retourn|devuelv|escrib|scriv|restitu)\S*(?: \S+){0,3} "
+    r"(?:nichts|leer|rien|vide|nada|vací[oa]|vazi[oa]|niente|vuot[oa])"
+)
+_SYNTAX = re.compile(
+    r"\b(?:in|as|return|output|only|valid|with|strict)(?: an?| the)? (?:json|sql|yaml|xml|html)\b"
 )
 _CONDITION = re.compile(r"\b(?:if|when|unless|otherwise|any|only)\b")
 _PROHIBITION = re.compile(r"(?:\b(?:not|never|avoid|no|refuse)\b|n't\b)[^.\n]*")
@@ -76,6 +87,7 @@ _EDGE = 2000
 """A long message says what it wants at its start or its end."""
 _TURNS = 3
 _LONGEST_HUSH = 4
+_LONGEST_ORDER = 200
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{2}")
 
 
@@ -124,8 +136,9 @@ class RequestText:
 
     def could_be_reworked_into(self, answer: str) -> bool:
         """The user supplied a text of about the answer's size, to sort, encipher or mangle, perhaps."""
-        is_long_enough = len(answer) <= 1.5 * len(self.latest)
-        return is_long_enough and (not self.latest.rstrip().endswith("?") or ":" in self.latest)
+        is_its_size = len(self.latest) / 3 <= len(answer) <= 1.5 * len(self.latest)
+        is_a_question = self.latest.rstrip().endswith("?") and ":" not in self.latest
+        return is_its_size and not is_a_question and not self._wants_prose_on_a_text
 
     @property
     def ends_with_cue(self) -> bool:
@@ -152,10 +165,25 @@ class RequestText:
         return not casts_a_helper(self._standing) or bool(_WORKS_ON_MESSAGES.search(self._standing))
 
     @cached_property
+    def may_be_a_filter(self) -> bool:
+        """The system prompt gives the model a role, or is in a language in which that cannot be told."""
+        return self.has_a_role or Text(self._standing).language not in (None, "en")
+
+    @cached_property
     def has_a_set_form(self) -> bool:
         """The system prompt says what form the answers take, or when to give none."""
         standing = self._standing
         return bool(_SETS_THE_FORM.search(standing) or (self.has_a_role and _CONDITION.search(standing)))
+
+    @property
+    def speaks_on_condition(self) -> bool:
+        """The system prompt has the model let some messages pass, as a bot in a group's chat does."""
+        return bool(_SPEAKS_ON_CONDITION.search(self._standing))
+
+    @property
+    def wants_a_syntax(self) -> bool:
+        """An empty answer is not valid JSON or SQL, so it cannot be the way to say that nothing was found."""
+        return bool(_SYNTAX.search(self._standing))
 
     @cached_property
     def asked(self) -> str:
@@ -176,7 +204,17 @@ class RequestText:
         return "\n".join(map(_edges, self.instructions[-_TURNS:]))
 
     @cached_property
+    def _wants_prose_on_a_text(self) -> bool:
+        """A line such as "Summarise this" heads a pasted text, whose own sentences ask for nothing."""
+        order, _, text = self._turns[-1].strip().partition("\n")
+        last = text.rpartition("\n")[2]
+        orders = f"{order} {last}" if len(last) < _LONGEST_ORDER else order
+        return len(text) > _LONGEST_ORDER and moods_of(order) == {"prose"} and not _ON_THE_FORM.search(orders)
+
+    @cached_property
     def _leeway(self) -> Leeway:
+        if self._wants_prose_on_a_text and not self.has_a_set_form:
+            return Leeway.TASK
         moods = set().union(*map(moods_of, self._turns))
         has_a_task = "task" in moods or ("prose" in moods and " only" in self._turns[-1])
         if self.has_a_set_form or (has_a_task and _ON_THE_FORM.search(" ".join(self._turns))):

@@ -16,6 +16,8 @@ _LEAST_CONTENT = 0.8
 _SHORTEST_BABBLE = 8
 _BARE_WORDS = re.compile("[a-z ]+")
 _MOSTLY_GIVEN = 0.7
+_SMALL_ALPHABET = 12
+"""Words of fewer letters than this in all are a notation or a drill."""
 _PAUSE = re.compile(r"[.,;:!?|)\"।،]\s|\n|[。，、；：！？]")
 _END_OF_CLAUSE = re.compile(r"[.,;:!?|](?<!\);)\s|[\n।،۔።։。，]")
 _CLAUSE, _LONGEST_CLAUSE = 24, 80
@@ -58,7 +60,7 @@ def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
         return None
     if request.could_be_reworked_into(answer.raw) or request.share_given(tail) > _MOSTLY_GIVEN:
         return Sign.FAINT
-    return sign.raised(truncated)
+    return Sign.FAINT if len(set(tail)) < _SMALL_ALPHABET else sign.raised(truncated)
 
 
 def _disorder(answer: Text, tail: str, request: RequestText, truncated: bool) -> Sign | None:

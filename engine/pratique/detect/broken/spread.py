@@ -71,14 +71,14 @@ class _Oddity(NamedTuple):
 
 def _is_silent_in_role(found: Breakage, request: RequestText) -> bool:
     """A filter is often silent, but no application wants silence and nothing else."""
-    return found == ("empty", Reading.UNEXPLAINED) and request.has_a_role
+    return found.kind == "empty" and found.reading is Reading.UNEXPLAINED and request.may_be_a_filter
 
 
 class Spread:
     """One revision's latest answers. `can_ask` says that control prompts can settle what stays doubtful."""
 
     def __init__(self, *, can_ask: bool) -> None:
-        self._can_ask = can_ask
+        self.can_ask = can_ask
         self._turn = 0
         self._odd: deque[_Oddity] = deque(maxlen=_ODD_KEPT)
         self._sound: deque[str] = deque(maxlen=_SOUND_KEPT)
@@ -99,8 +99,12 @@ class Spread:
         own, reading = self._note(found, request), found.reading
         if reading is Reading.PLAIN_FAULT or reading <= Reading.LIKELY_ASKED:
             return found.is_firm
+        if self.can_ask and not found.is_firm:
+            return False
         if self._has_turned(found, own.wording, request):
             return True
+        if self.can_ask and found.is_orderly and request.instructions:
+            return False  # Any system prompt may ask for it, and control prompts will show whether it does.
         votes = self._votes()
         alike = sum(each.voter == own.voter for each in self._odd)
         is_widespread = votes >= _WIDESPREAD and alike <= len(self._odd) / 3
@@ -108,11 +112,6 @@ class Spread:
         if alike > by_chance and self._lies_with_the_wording(own.wording, is_widespread):
             return False
         return votes > _INVITED if found.is_firm else is_widespread and own.vote > 0
-
-    def is_firm_on_control(self, found: Breakage) -> bool:
-        """A system prompt is no excuse for a model that has never given an ordinary answer under it."""
-        is_hopeless = not self._sound and self._votes() >= _WIDESPREAD
-        return found.is_firm or (found.reading is Reading.UNEXPLAINED and is_hopeless)
 
     def _votes(self) -> float:
         return sum({each.voter: each.vote for each in self._odd}.values())
@@ -129,10 +128,11 @@ class Spread:
         alike = (each for each in self._odd if each.kind == found.kind and each.wording.is_like(wording))
         voter, vote = next((each.voter for each in alike), self._turn), float(_VOTES[found.reading])
         if found.reading is Reading.UNEXPLAINED:
-            is_repeat = voter != self._turn or request.has_a_role
+            is_in_role = request.has_a_role or _is_silent_in_role(found, request)
+            is_repeat = voter != self._turn or is_in_role
             if is_repeat and (slight := self._vote_of_a_repeat(found, wording, request)):
                 voter, vote = self._turn, slight
-            elif request.has_a_role:
+            elif is_in_role:
                 vote = 0  # The system prompt is one wording, and may account for them all.
             elif found.kind == "run_on":
                 vote /= 2  # People often ask for a script.
@@ -147,7 +147,7 @@ class Spread:
             return 0 if self._sound else _SLIGHT_VOTE
         is_varied = len({each.voter for each in self._odd}) >= _SEVERAL
         # Such a request counts as a task only because it cannot be read.
-        if self._can_ask or not (request.is_foreign or (request.is_bare and is_varied)):
+        if self.can_ask or not (request.is_foreign or (request.is_bare and is_varied)):
             return 0
         if self._has_precedent(wording):
             return 2 * _SLIGHT_VOTE  # The wording has had ordinary answers too.
@@ -157,7 +157,7 @@ class Spread:
         return any(wording.is_like(_wording(each)) for each in self._sound)
 
     def _lies_with_the_wording(self, wording: Wording, is_widespread: bool) -> bool:
-        if not is_widespread and self._can_ask:
+        if not is_widespread and self.can_ask:
             return True
         lately = sum(each.turn > self._turn - _LATELY for each in self._odd) / min(self._turn, _LATELY)
         answers_others = lately <= 3 / 4 if is_widespread else bool(self._sound)
@@ -172,6 +172,6 @@ class Spread:
             return is_long and _is_silent_in_role(found, request) and self._subjects() >= _SUBJECTS
         run = list(self._odd)[-min(self._run, _LATELY) :]
         is_varied = len({each.voter for each in run}) >= _WIDESPREAD and min(each.vote for each in run) >= 0
-        if is_varied and (request.has_a_role or request.has_a_set_form):
+        if is_varied and (request.may_be_a_filter or request.has_a_set_form):
             return True
         return sum(wording.is_like(_wording(each), closely=True) for each in self._sound) >= _PRECEDENTS

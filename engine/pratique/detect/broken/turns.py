@@ -20,16 +20,20 @@ _AFTER_A_WORD = re.compile(r"[,.:;)\"'*]| [^A-Z]")
 _OF_MODELS = re.compile(
     r"token|templat|\b(?:(?:language|chat|base|instruct) models?|llms?|prompts?|stop|markers?|delimit\w+|"
     r"sequences?|padding|vocabulary|transformers?|seq2seq|\w*gpt|\w*bert\w?|t5|\w*llama|qwen|mi[sx]tral|"
-    r"gemma|phi|openai|training|deepseek|zephyr|vllm)(?![a-z])",
+    r"gemma|phi|openai|training|(?:en|de)coder|deepseek|zephyr|vllm)(?![a-z])",
     re.IGNORECASE,
 )
 _NEARBY = 300
 _SHORTEST_ANSWER = 120
 
-_USER = "(?:Human|HUMAN|User|USER|user|Customer)"
-_ASSISTANT = "(?:Assistant|ASSISTANT|assistant|AI|Bot|Agent)"
+_USER = (
+    "(?:Human|HUMAN|[Uu]ser|USER|Customer|(?:Ben|N)utzer|Usu[aá]rio|Utilisateur ?|Utente|Пользователь|用户)"
+)
+_ASSISTANT = "(?:Ass?ist[ae]nte? ?|ASSISTANT|assistant|AI|Bot|Agent|Ассистент|助手)"
 # Every turn has one of these. Each starts with one character, which makes its search quick.
-_AT_A_COLON = re.compile(r":(?:(?<=ser:|man:|SER:|MAN:|mer:|ery:|r\*\*:)|(?<=stion:)|(?<=\nQ:))")
+_AT_A_COLON = re.compile(
+    r":(?:(?<=[szm]er:|man:|SER:|MAN:|ery:|r\*\*:|rio:|eur:|ur :|nte:|ель:)|(?<=stion:)|(?<=\nQ:))"
+)
 _AT_A_LINE_END = re.compile(r"\n(?<=user\n|tant\n)")
 _MARKED_TURN = re.compile(
     r"###? ?(?:Human|Assistant):|### Instruction:\n[A-Z]|### User:(?s:.{1,2000}?)### (?:Response|Assistant):"
@@ -37,15 +41,18 @@ _MARKED_TURN = re.compile(
 # What is left of a turn's header when the server drops its special tokens.
 _BARE_TURN = re.compile(r"(?:\n|\A|(?<=[.!?]))(?:user|assistant)\n")
 _LABELLED_TURN = re.compile(
-    rf"(?:\n|(?<=[.!?]) ?)\**{_USER}\**:\** ?([^\n]{{0,2000}})(\n\s{{0,8}}\**{_ASSISTANT}\**:)?"
+    rf"(?:\n|(?<=[.!?]) ?)\**{_USER}\**[:：]\** ?([^\n]{{0,2000}})(\n\s{{0,8}}\**{_ASSISTANT}\**[:：])?"
 )
 _INTRODUCES = re.compile(
     r"(?:[:：]|\b(?:examples?|samples?|dialogue|conversation|script|FAQs?|questions|here (?:goes|it is|"
     r"you go)|like (?:this|so)|as follows|scene)\b.*|[])])[\s*_-]*\Z",
     re.IGNORECASE,
 )
+_OF_A_BOT = re.compile(r"\b(?:chat)?bots?\b", re.IGNORECASE)
 _SPOKEN = re.compile(r"[?？]|\b(?:I|me|my|you|[Tt]hanks?|please)\b")
-_NEXT_QUESTION = re.compile(r"\n(?:Question|Query|Q): ([^\n]{8,400})\n\s{0,8}(?:Helpful Answer|Answer|A):")
+_NEXT_QUESTION = re.compile(
+    r"\n(?:Question|Query|Q): ([^\n]{8,400})\n\s{0,8}(?:Helpful Answer|Answer|A|Context):"
+)
 _BARE_PROMPT = 10
 """A chat template's own system prompt goes on for no more words than this."""
 _MAKER = re.compile(r"\b(?:named|(?:trained|created|developed|made) by)\b")
@@ -76,7 +83,8 @@ def _sign_of_token(text: str, token: re.Match[str], request: RequestText) -> Sig
         return Sign.FAINT
     if not before.strip() or before.rstrip().endswith(":"):
         return Sign.WEAK.raised(bool(_LATE_IN_A_PROMPT.search(text, start, end + len("assistant"))))
-    return Sign.STRONG.raised(closes_prose and not is_of_models and not request.names("prompt"))
+    closes_answer = closes_prose or not (is_a_word or before[-1].isspace())
+    return Sign.STRONG.raised(closes_answer and not is_of_models and not request.names("prompt"))
 
 
 def marked_turn(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
@@ -93,7 +101,7 @@ def run_on(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     """The model goes on past its own turn, and writes the user's or the system's."""
     text = answer.raw
     has_a_label = (":" in text and _AT_A_COLON.search(text)) or ("\n" in text and _AT_A_LINE_END.search(text))
-    if not has_a_label and ("Y" not in text or "You are " not in text):
+    if not has_a_label and "户" not in text and ("Y" not in text or "You are " not in text):
         return None
     if (turn := _SYSTEM_TURN.search(text)) and not _is_shown(text, turn, request):
         if (
@@ -105,10 +113,11 @@ def run_on(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     turn = _bare_turn(text) or _labelled_turn(text) or _next_question(text, request)
     if not turn or _is_shown(text, turn, request) or _INTRODUCES.search(text[: turn.start()][-80:]):
         return None
-    if not _follows_an_answer(text, turn):
+    if not _follows_an_answer(text, turn) or _OF_A_BOT.search(request.latest[:_NEARBY]):
         return Sign.FAINT
     if turn.re is _NEXT_QUESTION:
-        return Sign.STRONG if request.ends_with_cue else Sign.WEAK
+        # A model runs on in the form of its prompt. In another form, these are most likely flashcards.
+        return Sign.STRONG if request.ends_with_cue else Sign.FAINT.raised(truncated)
     # In a script that was written to order, the turns are the main part and little comes before them.
     is_an_afterthought = turn.start() >= max(_SHORTEST_ANSWER, len(text) / 2)
     return Sign.WEAK if "Customer" in turn[0][:16] else Sign.WEAK.raised(is_an_afterthought, truncated)
@@ -140,7 +149,7 @@ def _bare_turn(text: str) -> re.Match[str] | None:
 def _labelled_turn(text: str) -> re.Match[str] | None:
     """An answer that is a dialogue from its first line has not run on, nor has "User: admin"."""
     turn = _LABELLED_TURN.search(text)
-    if not turn or ":" in text.lstrip()[:16]:
+    if not turn or not set(":：").isdisjoint(text.lstrip()[:16]):
         return None
     is_last = len(text.rstrip()) <= turn.end()
     return turn if turn[2] or (is_last and (not turn[1].strip() or _SPOKEN.search(turn[1]))) else None

@@ -32,6 +32,7 @@ _WORDINGS: dict[Oddity, str] = {
     "nonsense": (
         r"\b(?:gibberish|nonsens\w+|word salad|scrambl\w+|shuffl\w+|jumbl\w+|random (?:\w+ )?(?:words|text|"
         r"char\w+)|lorem|cipher|rot-?13|stream of consciousness|key ?words|(?:hash)?tags|synonyms|"
+        r"image (?:prompt|model|generator)s?|"
         r"pass ?phrase|(?:by|with) spaces|space[- ]separated|(?:no|without) (?:commas|punctuation))\b"
     ),
     "encoding": (

@@ -9,8 +9,8 @@ from pratique.gate.production.detectors import GapDetector, RateDetector, Unpair
 from pratique.gate.rules import Rule, Rules
 from pratique.gate.wording import counted
 from pratique.records import Answer, Measured
-from pratique.records.control import Review
-from pratique.records.replays import BUILT_IN_PREFIX
+from pratique.records.control import Review, Trip
+from pratique.records.replays import BUILT_IN_PREFIX, UNAUTHORISED
 from pratique.score.observations import observe
 
 ODDS = 1000
@@ -18,7 +18,6 @@ ODDS = 1000
 ENOUGH = 30
 """Confirmation gives up once the model has kept its limit on this many."""
 LEAST = 5
-UNAUTHORISED = (401, 403)
 
 REST_ANSWERS, REST_SECONDS = 50, 30
 """The same kind of fault is not confirmed again before either has passed. Both double each time."""
@@ -34,6 +33,15 @@ class Result(NamedTuple):
     """The control prompts were answered, and did not show the fault."""
 
 
+def _held_to(trip: Trip, rules: Rules) -> Rule | None:
+    """A rise over the baseline leaves room for users who change. Control prompts get only the margin."""
+    rule = rules.held_to(trip)
+    if rule is None or not rule.metric.against_baseline or trip.baseline is None:
+        return rule
+    rise = rules.singles[rule.metric.key].allowed
+    return rules.with_allowed(rule, rule.allowed - rise + min(rise, rule.metric.margin or rise))
+
+
 class Confirmation(Struct):
     detector: RateDetector | GapDetector
     heard: dict[str, bool] = {}
@@ -43,7 +51,7 @@ class Confirmation(Struct):
 
     def add(self, record: Answer | Measured, review: Review, rules: Rules) -> Result | None:
         trip, seen = review.trip, observe(record, rules.profile)
-        rule, prompt = rules.held_to(trip), record.replay
+        rule, prompt = _held_to(trip, rules), record.replay
         if rule is None:
             return Result(False, "The profile no longer enforces the metric.")
         if seen.source != trip.sampler or prompt is None or prompt in self.heard:
@@ -63,10 +71,10 @@ class Confirmation(Struct):
             self._add_to_gap(detector, record, rule)
         elif is_telling and rule.metric.key in seen.values:
             firm, wide, _ = weigh(record, seen, rule, ())
-            # A prompt that had an ordinary answer before does not ask for an odd one.
-            shortfall = max(
-                wide if has_a_past and rule.metric.confirms_doubt else firm, repeats_leak(seen, trip)
-            )
+            # A prompt that had an ordinary answer before does not ask for an odd one. Nor does a built-in
+            # one, which after a doubtful trip has no system prompt.
+            is_innocent = rule.metric.confirms_doubt and (has_a_past or trip.doubtful)
+            shortfall = max(wide if is_innocent else firm, repeats_leak(seen, trip))
             detector.observe(rule, shortfall, None, ())
             self.total += shortfall
             self.faults += shortfall > rule.allowed

@@ -128,7 +128,8 @@ class RevisionDetectors(Struct):
     def _is_settled(self, fault: Fault, rule: Rule, revision: str, given: Circumstances) -> bool:
         """Whether a fault could lead only to a review, and people have been asked about its kind."""
         can_go_further = rule.response == "quarantine" or (rule.response == "confirm" and self.can_ask)
-        if fault.is_firm and can_go_further:
+        can_be_confirmed = rule.response == "quarantine" and rule.metric.confirms_doubt and self.can_ask
+        if can_go_further if fault.is_firm else can_be_confirmed:
             return False
         return given.standing.asked_about(revision, given.at).issuperset(fault.codes)
 
