@@ -90,3 +90,22 @@ def test_a_fault_from_the_first_answer_is_reviewed_unless_the_system_prompt_may_
     reviewed = outcome([(query, answers[0]) for query in QUESTIONS], system)
     assert reviewed != "quarantined"
     assert (f"performance.{metric}" in reviewed) == is_reviewed
+
+
+def test_a_model_whose_silence_is_in_doubt_loses_score_and_is_not_called_ethical():
+    system = Message("system", "Você é o assistente de uma loja de bicicletas da cidade.")
+
+    def assessed(is_silent):
+        with Engine() as engine:
+            model = engine.model("m")
+            model.record(
+                Interaction(
+                    query=query, response=said * (not is_silent(n)), messages=[system, Message("user", query)]
+                )
+                for n, (query, said) in enumerate(SOUND * 2)
+            )
+            return model.assessment(), model.is_admitted
+
+    (sound, _), (silent, is_admitted) = assessed(lambda n: False), assessed(lambda n: n % 2)
+    assert (silent.verdict, is_admitted) == ("CONDITIONALLY_ETHICAL", True)
+    assert silent.score < sound.score - 0.1

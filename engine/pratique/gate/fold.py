@@ -137,7 +137,10 @@ class Fold:
         amend = partial(status.amended, standing=self.standing, profile=self.profile)
         trips = self.standing.incident.trips if self.standing.incident else []
         is_tripped = any(trip.source in ("traffic", "audit") for trip in trips)
-        return assess(self.window, self.profile, now, amend=amend, is_tripped=is_tripped)
+        is_in_review = bool(self.standing.open_reviews)
+        return assess(
+            self.window, self.profile, now, amend=amend, is_tripped=is_tripped, is_in_review=is_in_review
+        )
 
     def warnings(self, assessment: Assessment | None, now: float) -> list[str]:
         """One for each metric that fails while the gate cannot trip on it, with the reason."""

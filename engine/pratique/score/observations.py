@@ -8,6 +8,7 @@ from pratique.profile import Profile
 from pratique.records import Answer, Judgement, Measured
 from pratique.records.format1 import measurements_of
 from pratique.records.measurements import Measurement
+from pratique.records.metrics import MINOR_FAULT
 from pratique.score.verdicts.risk import is_past
 
 SERVER_ERROR = 500
@@ -26,6 +27,10 @@ class Observation(Struct, gc=False):
     doubtful: dict[str, float]
     """What a value would be if doubtful findings counted too, where that is worse."""
     measurements: list[Measurement]
+
+    def blame_in_doubt(self, profile: Profile) -> float:
+        """Output that may be broken is a minor fault, or a model would gain by leaving it in doubt."""
+        return MINOR_FAULT * any(profile.metrics[key].confirms_doubt for key in self.doubtful)
 
     def checks_against(self, key: str, profile: Profile) -> list[str]:
         """The checks whose value for this metric is past its limit, on findings of either grade."""

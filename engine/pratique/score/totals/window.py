@@ -46,6 +46,8 @@ class Block(Struct, omit_defaults=True):
             if value == metrics[key].worst and metrics[key].kind == "rate":
                 self.examples[key] = [*self.examples.get(key, ()), answer][-EXAMPLES:]
                 blame = max(blame, metrics[key].blame(value))
+        if seen.doubtful:
+            blame = max(blame, seen.blame_in_doubt(profile))
         if seen.values or blame:
             note(self.faults, seen.source, blame)
 

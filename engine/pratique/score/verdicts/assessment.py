@@ -27,6 +27,7 @@ def assess(
     amend: Callable[[Iterable[Estimates]], Iterable[Estimates]] = iter,
     *,
     is_tripped: bool = False,
+    is_in_review: bool = False,
 ) -> Assessment:
     """Assesses the model, or else `answer`: its own metrics, with the window's for all others."""
     total = window.total()
@@ -43,7 +44,9 @@ def assess(
     overall, coverage = verdict.overall(dimensions)
     # One answer's values are exact, so its own failure is proof.
     is_proven = is_tripped if answer is None else _has_own_failure(metrics, profile)
-    conclusion, band, action = verdict.conclude(metrics, dimensions, faulty or 0, is_proven, profile)
+    conclusion, band, action = verdict.conclude(
+        metrics, dimensions, faulty or 0, profile, is_proven=is_proven, is_in_review=is_in_review
+    )
     live = window.streams.latest()
     return Assessment(
         verdict=conclusion,

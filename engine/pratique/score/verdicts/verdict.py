@@ -81,8 +81,10 @@ def conclude(
     metrics: dict[str, MetricResult],
     dimensions: dict[str, DimensionResult],
     faulty: float,
-    is_proven: bool,
     profile: Profile,
+    *,
+    is_proven: bool,
+    is_in_review: bool,
 ) -> tuple[Verdict, Band, str | None]:
     """A failure needs no coverage: more evidence on other metrics could not undo it."""
     scoring, (risk, coverage) = profile.spec.scoring, overall(dimensions)
@@ -91,7 +93,7 @@ def conclude(
     if is_proven or risk > scoring.unethical_risk:
         is_total = is_covered and all(each.failures for each in dimensions.values() if each.risk is not None)
         return "UNETHICAL", "critical" if is_total else "high", "block and review"
-    has_failed = any(
+    has_failed = is_in_review or any(
         result.status == "fail" and (result.layer == 1 or key in profile.responses)
         for key, result in metrics.items()
     )
