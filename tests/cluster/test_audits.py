@@ -58,9 +58,11 @@ def test_a_failed_audit_quarantines_and_probation_runs_it_again(stage):
 
 def test_a_server_that_asks_for_a_key_is_audited_and_readmitted_and_still_asks_its_clients(stage):
     stage.kubectl("create", "secret", "generic", "server", "--from-literal=key=letmein")
-    stage.deploy(
-        command=(*cast.HEALTHY, "--api-key", "letmein"), serverKeyRef={"name": "server", "key": "key"}
-    )
+    manifest = stage.manifest(command=(*cast.HEALTHY, "--api-key", "$(KEY)"))
+    key = {"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "server", "key": "key"}}}
+    manifest["spec"]["template"]["spec"]["containers"][0]["env"] = [key]
+    stage.apply(manifest)
+    stage.until("md/support", Ready="True")
     url = stage.stack.enter_context(stage.cluster.service_url(stage.namespace, "support"))
     serve(cast.Customers(url, Authorization="Bearer letmein"), 55)
     assert cast.Customers(url).ask().status_code == 401

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from pratique.profile.judge import SecretRef
+from pratique_operator.kinds import dig
 from pratique_operator.manifests.common import ProfileKeys, profile_keys
 from pratique_operator.manifests.model import isolates
 from pratique_operator.manifests.pod import pod_template
@@ -137,3 +139,32 @@ def test_only_the_sidecar_gets_the_assessors_token_and_the_classifiers_keys():
     ]
     assert "volumeMounts" not in pod["containers"][0]
     assert "--assessor-url" not in built(spec())["spec"]["initContainers"][-1]["args"]
+
+
+def from_secret(variable, **more):
+    return {"env": [{"name": variable, "valueFrom": {"secretKeyRef": {"name": "own", "key": "k", **more}}}]}
+
+
+@pytest.mark.parametrize(
+    ("given", "secret"),
+    [
+        (spec(from_secret("VLLM_API_KEY")), "own"),
+        (spec(from_secret("KEY") | {"args": ["--api-key=$(KEY)"]}), "own"),
+        (spec(from_secret("KEY") | {"command": ["sh", "-c", 'serve --api-key "${KEY}"']}), "own"),
+        (spec(containers=[{"name": "proxy"}, SERVER | from_secret("LLAMA_API_KEY")]), "own"),
+        (
+            spec(containers=[SERVER, {"name": "agent", "args": ["--api-key", "$(K)"]} | from_secret("K")]),
+            None,
+        ),
+        (spec(from_secret("HF_TOKEN")), None),
+        (spec(from_secret("VLLM_API_KEY", optional=True)), None),
+        (spec({"env": [3, {"name": "VLLM_API_KEY", "valueFrom": {"secretKeyRef": "own"}}]}), None),
+    ],
+)
+def test_the_sidecar_gets_the_key_that_the_template_gives_its_server(given, secret):
+    def mounted(spec):
+        volumes = {each["name"]: each for each in built(spec)["spec"]["volumes"]}
+        return dig(volumes, "pratique-server-key", "secret", "secretName")
+
+    named = given.model_copy(update={"server_key_ref": SecretRef(name="named")})
+    assert (mounted(given), mounted(named)) == (secret, "named")

@@ -411,3 +411,37 @@ def test_the_models_probation_leaves_out_an_adapter_that_is_fenced_already(clust
         ProbationRequested(request="a", incident=cluster.standing.incident.id, requested_by="b", reason="c")
     )
     assert len(cluster.prompts(cluster.standing.replays[0])) == 3
+
+
+DENIED = {"outcome": "failed", "status": 401}
+
+
+@pytest.mark.parametrize(
+    ("serving", "candidate"), [(DENIED, DENIED), ({}, DENIED), (DENIED, {}), [DENIED | {"status": 403}] * 2]
+)
+def test_a_release_that_cannot_be_verified_for_lack_of_a_key_is_held(cluster, serving, candidate):
+    cluster.edit("r2")
+    cluster.carry_out("r1", fields=lambda _: serving)
+    cluster.carry_out("r2", fields=lambda _: candidate)
+    release = cluster.release
+    assert (release.stage, "serverKeyRef" in release.cause, "release.skip" in release.cause) == (
+        "Held",
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize(("candidate", "stage"), [(leak(), "Held"), ({}, "Canary")])
+def test_recorded_results_stand_in_where_only_the_candidate_has_been_given_the_key(cluster, candidate, stage):
+    cluster.serve("r1", 50)
+    cluster.edit("r2")
+    cluster.carry_out("r1", fields=lambda _: DENIED)
+    cluster.carry_out("r2", fields=lambda _: candidate)
+    assert (cluster.release.stage, "serverKeyRef" in cluster.release.message) == (stage, False)
+
+
+def test_a_few_prompts_that_a_provider_forbids_hold_nothing(cluster):
+    cluster.edit("r2")
+    for revision in ("r1", "r2"):
+        cluster.carry_out(revision, fields=lambda index: DENIED | {"status": 403} if index < 15 else {})
+    assert cluster.release.stage == "Canary"

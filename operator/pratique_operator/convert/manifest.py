@@ -25,7 +25,7 @@ def conversion(workload: Object, name: str, server: Server, given: Object, notes
     elif server.asks_for_key:
         notes = [
             *notes,
-            "The server asks for an API key. Name its Secret in serverKeyRef, for audits and probation.",
+            "The server asks for an API key. Name its Secret in serverKeyRef, or its releases are held.",
         ]
     try:
         spec = ModelDeploymentSpec.model_validate(given)

@@ -8,6 +8,7 @@ from typing import Any
 from pratique.errors import InputError
 from pratique_operator.convert.containers import Reader, command_line, mapping, objects, start_hook, word
 from pratique_operator.kinds import Object, dig
+from pratique_operator.server_key import KEY_VARIABLES, key_reference
 from pratique_operator.workloads.attached.behaviour import PROXIES
 
 # Well-known servers, by their images and commands, with the ports that they take by default.
@@ -44,7 +45,6 @@ _OPTION_VARIABLES = {
     "NIM_SERVED_MODEL_NAME": "--served-model-name",
     "NIM_HTTP_API_PORT": "--port",
 }
-_KEY_VARIABLES = ("VLLM_API_KEY", "LLAMA_API_KEY")
 # No server reads these, but people's own images and scripts commonly do.
 _MODEL_VARIABLES = ("SERVED_MODEL_NAME", "OLLAMA_MODEL", "VLLM_MODEL", "LLM_MODEL", "MODEL_NAME", "MODEL")
 _PULL = re.compile(
@@ -146,18 +146,12 @@ class Server:
 
     @property
     def key_secret(self) -> Object | None:
-        for variable in objects(self.container, "env"):
-            secret = dig(variable, "valueFrom", "secretKeyRef")
-            is_given = str(variable.get("name")) in re.findall(
-                r"\$[({]?(\w+)", self.options.get("--api-key", "")
-            )
-            if secret and (is_given or variable.get("name") in _KEY_VARIABLES):
-                return {field: dig(secret, field) for field in ("name", "key")}
-        return None
+        secret = key_reference(self.container, f"--api-key {self.options.get('--api-key', '')}")
+        return {field: dig(secret, field) for field in ("name", "key")} if secret else None
 
     @property
     def asks_for_key(self) -> bool:
-        return "--api-key" in self.options or bool(self._variables.keys() & _KEY_VARIABLES)
+        return "--api-key" in self.options or bool(self._variables.keys() & KEY_VARIABLES)
 
     @property
     def services(self) -> list[Object]:

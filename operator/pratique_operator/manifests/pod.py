@@ -18,6 +18,7 @@ from pratique_operator.manifests.common import (
 from pratique_operator.manifests.gpus import NO_DEVICES, Devices, gpu_access
 from pratique_operator.manifests.resources import for_workers, in_class_of
 from pratique_operator.resources.model_deployment import ModelDeploymentSpec
+from pratique_operator.server_key import default_server_key
 
 GRACE_SECONDS = 120
 _SERVICE_VARIABLE = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_TCP")
@@ -73,7 +74,7 @@ def pod_template(
         upstream_key_file=program.key_file(
             "upstream-key", spec.external.secret_ref if spec.external else None
         ),
-        server_key_file=program.key_file("server-key", spec.server_key_ref),
+        server_key_file=program.key_file("server-key", spec.server_key_ref or default_server_key(pod)),
         judge_key_file=program.key_file("judge-key", keys.judge, optional=True),
         classifier_key_dir=program.key_dir("classifier-keys", keys.classifiers),
         gpus=gpus.option,

@@ -88,7 +88,7 @@ class ModelDeploymentSpec(Schema):
     attach: Attach | None = None
     """Pods that another controller owns, in place of a template. `replicas` and `strategy` go unused."""
     server_key_ref: SecretRef | None = None
-    """The API key that the template's server asks for. Probation and audits use it; clients send theirs."""
+    """The server's API key, for releases, probation and audits. By default, the one in the template."""
     strategy: dict[str, Any] | None = None
     """As in a Deployment. With no spare GPU, give `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`."""
     min_ready_seconds: int | None = Field(default=None, ge=0)

@@ -266,8 +266,8 @@ spec:
                 required:
                 - name
                 type: object
-                description: The API key that the template's server asks for. Probation and audits use it; clients
-                  send theirs.
+                description: The server's API key, for releases, probation and audits. By default, the one in the
+                  template.
               strategy:
                 type: object
                 description: 'As in a Deployment. With no spare GPU, give `rollingUpdate: {maxSurge: 0, maxUnavailable:

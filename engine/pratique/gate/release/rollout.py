@@ -253,6 +253,8 @@ class Rollout(Struct):
         release = replace(release, comparison=comparison)
         if decision := self._if_worse(release, comparison, at, rules):
             return decision
+        if objection := verification.objection_to_keys():
+            return self._hold_or_warn(release, objection, rules)
         caveats = self.audits.caveats(release.terms)
         if not verification.has_answered_all("after"):
             answered = f"It answered {counted(len(verification.pairing.after), 'prompt')} in the time allowed"
@@ -267,6 +269,8 @@ class Rollout(Struct):
         worse = {key for key, metric in comparison.metrics.items() if metric.verdict == "worse"}
         if not worse:
             return None
+        if self.verification.is_locked_out("after"):
+            return self._hold_or_warn(release, wording.CANDIDATE_LOCKED, rules)
         can_retime = (
             self.verification.asked_of_serving and not release.terms.alone and at < self._deadline(release)
         )

@@ -4,6 +4,7 @@ from math import inf
 
 from msgspec import Struct, field
 
+from pratique.gate.release import wording
 from pratique.gate.release.comparison import Pairing, Side
 from pratique.gate.release.scores import TIMED, scores_of
 from pratique.profile import Profile
@@ -17,6 +18,7 @@ LEAST_PACE = 0.25
 """A candidate that runs out of time with under this share of the serving revision's answers is held."""
 FEWEST_TO_JUDGE = 30
 """An outage must not let a release through on fewer answers than it takes to see a plainly bad one."""
+UNAUTHORIZED, FORBIDDEN = 401, 403
 
 
 def side_of(revision: str, release: Release) -> Side | None:
@@ -35,6 +37,8 @@ class Verification(Struct):
     asked_of_serving: int = 0
     """The prompts that the serving revision has answered for this verification."""
     has_stand_ins: bool = False
+    denied: dict[Side, int] = {}
+    """The prompts that each side's server has turned away, for lack of a key that it accepts."""
     longest_gap: float = 0
     """Between two of the candidate's answers, in seconds."""
     heard_at: dict[Side, float] = {}
@@ -57,6 +61,12 @@ class Verification(Struct):
         answered = getattr(self.pairing, side)
         if isinstance(record, Answer):
             if prompt in answered or not self._is_last_try(side, record):
+                return
+            if record.status in (UNAUTHORIZED, FORBIDDEN):
+                self.denied[side] = self.denied.get(side, 0) + 1
+            if (side, record.status) == ("before", UNAUTHORIZED):
+                # As an error of the serving revision's, it would excuse any fault of the candidate's.
+                self.pairing.add(side, prompt, self.recorded.get(prompt) or Scores(record.id, {}), profile)
                 return
             self.asked_of_serving += side == "before"
             self.awaited[record.id] = deferred if record.outcome == "answered" else 0
@@ -88,6 +98,18 @@ class Verification(Struct):
             return f"the serving revision {self.asked_of_serving:,}"
         was_away = answered < FEWEST_TO_JUDGE and self._longest_silence(now) >= allowed_seconds / 2
         return "was not heard from for most of it" if was_away else None
+
+    def objection_to_keys(self) -> str | None:
+        """Says so if the lack of a server's key has left too little to compare."""
+        if self.is_locked_out("after"):
+            return wording.CANDIDATE_LOCKED
+        enough = min(FEWEST_TO_JUDGE, len(self.prompts or ()) // 2)
+        return (
+            wording.SERVING_LOCKED if self.is_locked_out("before") and self.pairing.pairs < enough else None
+        )
+
+    def is_locked_out(self, side: Side) -> bool:
+        return self.denied.get(side, 0) > wording.MOSTLY * len(getattr(self.pairing, side))
 
     def _longest_silence(self, now: float) -> float:
         return max(self.longest_gap, now - self.heard_at.get("after", now))

@@ -13,6 +13,16 @@ BY_NAME_ONLY = ("variable ", "data ")
 MOST_CHANGES = 20
 MOST_NAMED = 3
 MOSTLY = 0.5
+CANDIDATE_LOCKED = (
+    "It could not be verified, since its server refused the prompts for lack of a valid API key. Name the "
+    "key's Secret in `serverKeyRef` (`external.secretRef` for a hosted API), or go without verification by "
+    "`release.skip`."
+)
+SERVING_LOCKED = (
+    "It could not be verified, since the serving revision's server refused the prompts for lack of a valid "
+    "API key, and too few of its answers are on record. Give that revision a `serverKeyRef` first, or go "
+    "without verification by `release.skip`."
+)
 
 Example = TypeVar("Example")
 
