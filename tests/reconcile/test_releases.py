@@ -10,6 +10,7 @@ from pratique.ledger.book import Ledger
 from pratique.records import Tick
 from pratique_cli.demo import cast
 from pratique_operator import kinds
+from pratique_operator.manifests.model import queued_service
 from pratique_operator.workloads.deployment.rollout import IN_PLACE, NEVER_AVAILABLE, canary_pods
 from tests.reconcile.scene import MODEL, Scene
 
@@ -192,14 +193,19 @@ def test_the_only_replica_is_kept_until_it_has_answered_the_prompts():
     assert (stage(scene), scene.template_revision) == ("Verifying", first)
 
 
+def add_fallback(scene, ready=1):
+    """It has the gate that the model has now."""
+    scene.put(cast.model("small", "bank", "server:1", ["serve"]) | {"status": {"readyReplicas": ready}})
+    config_map = scene.get("ConfigMap", "support-pratique")
+    scene.put(config_map | {"metadata": config_map["metadata"] | {"name": "small-pratique"}})
+
+
 def test_clients_move_to_a_fallback_before_the_only_replica_stops_and_stay_until_a_pod_is_ready():
     def chosen():
         return scene.get("Service")["spec"]["selector"]["pratique.dev/model"]
 
     scene, first = serving(replicas=1, strategy={"type": "Recreate"}, fallbacks=["small"])
-    scene.put(cast.model("small", "bank", "server:1", ["serve"]))
-    config_map = scene.get("ConfigMap", "support-pratique")
-    scene.put(config_map | {"metadata": config_map["metadata"] | {"name": "small-pratique"}})
+    add_fallback(scene)
     release(scene)
     assert chosen() == "support"
     scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
@@ -301,6 +307,35 @@ def test_a_restart_that_is_no_release_also_waits_for_a_queue_if_it_stops_the_onl
     assert step() == ("queue", True)
     scene.roll_out()
     assert step() == ("production", True)
+
+
+@pytest.mark.parametrize("is_in_release", [False, True])
+def test_a_queue_is_used_where_the_fallback_has_no_pod_or_may_lose_its_only_one(is_in_release):
+    scene, first = serving(replicas=1, strategy={"type": "Recreate"}, fallbacks=["small"])
+    if is_in_release:
+        release(scene)
+    add_fallback(scene, ready=int(is_in_release))
+    release(scene)
+    scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
+    scene.reconcile()
+    assert scene.template_revision == first
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.reconcile()
+    scene.reconcile()
+    scene.roll_out(ready=0)
+    scene.reconcile()
+    assert (scene.template_revision != first, scene.get("Service")["spec"]["selector"]) == (
+        True,
+        {"pratique.dev/model": "support", "pratique.dev/role": "queue"},
+    )
+
+
+def test_the_clients_of_a_quarantined_model_wait_in_its_fallbacks_queue():
+    scene, _ = serving(fallbacks=["small"])
+    add_fallback(scene)
+    scene.put(queued_service(scene.get("ModelDeployment", "small"), 8000))
+    scene.quarantine()
+    assert scene.get("Service")["spec"]["selector"] == scene.get("Service", "small")["spec"]["selector"]
 
 
 def test_a_quarantine_takes_the_service_from_the_queue():

@@ -36,16 +36,22 @@ class Stored(NamedTuple):
     roles: Roles
 
 
-def service(owner: Object, lane: Lane, port: int, served_by: str | None = None) -> Object:
-    model = owner["metadata"]["name"]
+def service(owner: Object, lane: Lane, port: int) -> Object:
     spec: Object = {
-        "selector": selector(served_by or model, lane),
+        "selector": selector(owner["metadata"]["name"], lane),
         "ports": [{"name": "http", "port": port, "targetPort": names.SIDECAR_PORT}],
         "ipFamilyPolicy": "PreferDualStack",
     }
     if lane == "probation" and "attach" in owner["spec"]:
         spec["publishNotReadyAddresses"] = True  # The pod stays unready, or its owner's Service would use it.
     return SERVICE.new(model_metadata(owner, names.service_name(owner, lane)), spec=spec)
+
+
+def fallback_service(owner: Object, port: int, fallback: str, *, is_queued: bool) -> Object:
+    """The model's Service while it leads to a fallback's pods, or to the queue in front of them."""
+    body = service(owner, "production", port)
+    body["spec"]["selector"] = selector(fallback, "queue" if is_queued else "production")
+    return body
 
 
 def queued_service(owner: Object, port: int) -> Object:

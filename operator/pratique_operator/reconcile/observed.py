@@ -21,6 +21,7 @@ from pratique_operator.template import config_maps_in, fault_in, revision_of
 from pratique_operator.workloads import workload_of
 from pratique_operator.workloads.attached import AttachedWorkload
 from pratique_operator.workloads.attached.state import Surroundings
+from pratique_operator.workloads.deployment.queue import is_in_front
 from pratique_operator.workloads.protocol import Workload
 
 Spec = TypeVar("Spec", bound=Schema)
@@ -49,6 +50,10 @@ class Observed:
     """By name, the status of each AuditRun that runs on every candidate."""
     required_profiles: list[str]
     admitted_fallbacks: list[str]
+    steady_fallbacks: list[str]
+    """Those of them that have a ready pod, which no release of their own may take away."""
+    queued_fallbacks: list[str]
+    """Those whose own requests go through a queue."""
     aliases: list[str]
     """The served names of the models that fall back on this one."""
 
@@ -63,6 +68,12 @@ class Observed:
     @property
     def revision_id(self) -> str | None:
         return self.revision.id if self.revision else None
+
+    @property
+    def stand_in(self) -> str | None:
+        """The fallback for a model that is only absent. A queue is better than one that may be absent too."""
+        others = [] if self.workload.observe("production").is_queued else self.admitted_fallbacks
+        return next(iter(self.steady_fallbacks or others), None)
 
     @property
     def unrecorded_quarantine(self) -> str | None:
@@ -122,6 +133,12 @@ def observe(
         is_active = its is not None and its.fence.phase == "Active"
         return is_active and is_peer(cache.get(kinds.MODEL_DEPLOYMENT, namespace, fallback))
 
+    def is_steady(fallback: str) -> bool:
+        its = stored_answer(cache, namespace, fallback)
+        ready = dig(cache.get(kinds.MODEL_DEPLOYMENT, namespace, fallback), "status", "readyReplicas")
+        return (ready or 0) > (1 if its and its.roles.candidate else 0)
+
+    fallbacks = [each for each in resource["spec"].get("fallbacks", []) if each != name and is_admitted(each)]
     dependants = filter(is_peer, cache.find(kinds.MODEL_DEPLOYMENT, "fallback", namespace, name))
     return Observed(
         resource=resource,
@@ -139,7 +156,9 @@ def observe(
             each["metadata"]["name"]: each["status"] for each in audits if each["spec"].get("onRelease")
         },
         required_profiles=sorted(each["metadata"]["name"] for each in required),
-        admitted_fallbacks=[f for f in resource["spec"].get("fallbacks", []) if f != name and is_admitted(f)],
+        admitted_fallbacks=fallbacks,
+        steady_fallbacks=list(filter(is_steady, fallbacks)),
+        queued_fallbacks=[each for each in fallbacks if is_in_front(cache, namespace, each)],
         aliases=sorted({dependant["spec"]["model"] for dependant in dependants}),
     )
 

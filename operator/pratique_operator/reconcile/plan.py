@@ -4,9 +4,17 @@ import msgspec
 
 from pratique.sidecar.routing import Routing
 from pratique_operator import kinds, names
+from pratique_operator.kinds import Object
 from pratique_operator.manifests.audit import built_in_audit
 from pratique_operator.manifests.common import Installation, profile_keys
-from pratique_operator.manifests.model import Stored, candidate_service, config_map, queued_service, service
+from pratique_operator.manifests.model import (
+    Stored,
+    candidate_service,
+    config_map,
+    fallback_service,
+    queued_service,
+    service,
+)
 from pratique_operator.reconcile.observed import Observed
 from pratique_operator.revisions import Roles
 from pratique_operator.runtime.writes import Changes
@@ -19,10 +27,9 @@ def served_by(observed: Observed, stored: Stored) -> str | None:
     workload = observed.workload
     is_in_release = observed.revision_id not in (None, stored.roles.serving)
     is_down = workload.replicas and not workload.observe("production").ready
-    is_needed = stored.fence.phase != "Active" or (
-        is_down and (is_in_release or "servedBy" in observed.status)
-    )
-    return next(iter(observed.admitted_fallbacks), None) if is_needed else None
+    if stored.fence.phase != "Active":
+        return next(iter(observed.admitted_fallbacks), None)
+    return observed.stand_in if is_down and (is_in_release or "servedBy" in observed.status) else None
 
 
 def plan(installation: Installation, observed: Observed, stored: Stored) -> Changes:
@@ -33,7 +40,7 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
     latest = observed.revision or revisions.get(roles.serving)
     if settings := latest.spec if latest else observed.spec:
         replicas = observed.workload.replicas if fence.phase == "Active" else 0
-        has_fallback = bool(observed.admitted_fallbacks)
+        has_fallback = bool(observed.steady_fallbacks)
         placement = Placement(roles, revisions, settings, replicas, profile_keys(fence), fence, has_fallback)
         changes, is_queued = observed.workload.render(placement), observed.workload.is_queued(placement)
     else:
@@ -46,13 +53,15 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
     )
     # New pods read the ConfigMap, so it comes before them.
     changes.apply.insert(0, config_map(installation, owner, stored, routing, revisions.values()))
-    if _takes_the_only_place(observed, roles, changes) and observed.admitted_fallbacks:
+    if _takes_the_only_place(observed, roles, changes) and observed.stand_in:
         # Clients move to the fallback before the pod that serves them is stopped.
-        changes.apply.insert(1, service(owner, "production", given["port"], observed.admitted_fallbacks[0]))
-    elif (fallback := served_by(observed, stored)) or not is_queued:
-        changes.apply.append(service(owner, "production", given["port"], fallback))
-    else:
+        changes.apply.insert(1, _service_to(observed, observed.stand_in))
+    elif fallback := served_by(observed, stored):
+        changes.apply.append(_service_to(observed, fallback))
+    elif is_queued:
         changes.apply.append(queued_service(owner, given["port"]))
+    else:
+        changes.apply.append(service(owner, "production", given["port"]))
     optional = {
         (kinds.SERVICE, names.workload_name(observed.name, "probation")): (
             service(owner, "probation", given["port"]) if roles.probation else None
@@ -68,6 +77,11 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
     elif observed.workload.replicas:
         changes.apply.append(built_in_audit(owner))
     return changes
+
+
+def _service_to(observed: Observed, fallback: str) -> Object:
+    owner, is_queued = observed.resource, fallback in observed.queued_fallbacks
+    return fallback_service(owner, owner["spec"]["port"], fallback, is_queued=is_queued)
 
 
 def _takes_the_only_place(observed: Observed, roles: Roles, changes: Changes) -> bool:

@@ -55,7 +55,7 @@ def released(observed: Observed, standing: Standing | None) -> Condition:
 
 def _absence(observed: Observed, release: Release) -> str:
     meanwhile = "Requests fail until then, since no queue stands in front."
-    if observed.admitted_fallbacks:
+    if observed.stand_in:
         meanwhile = "A fallback answers until then."
     elif observed.workload.observe("production").is_queued:
         meanwhile = QUEUED

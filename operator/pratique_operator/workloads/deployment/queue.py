@@ -11,14 +11,18 @@ REFUSED_SECONDS = 10
 """A quota may be about to count another pod out."""
 
 
+def is_in_front(cache: Cache, namespace: str, model: str) -> bool:
+    """Whether the model's Service leads to its queue."""
+    service = cache.get(kinds.SERVICE, namespace, model)
+    return names.QUEUED_ANNOTATION in dig(service, "metadata", "annotations", default={})
+
+
 class QueueState:
     def __init__(self, cache: Cache, namespace: str, model: str, now: float) -> None:
         self._cache, self._namespace, self._model, self._now = cache, namespace, model, now
         self._deployment = DeploymentState(cache, namespace, model, names.queue_name(model))
         self.is_ready = bool(self._deployment.status.get("readyReplicas"))
-        service = cache.get(kinds.SERVICE, namespace, model)
-        self.is_in_front = names.QUEUED_ANNOTATION in dig(service, "metadata", "annotations", default={})
-        """The model's Service leads to it."""
+        self.is_in_front = is_in_front(cache, namespace, model)
 
     @property
     def failure(self) -> str | None:
