@@ -338,6 +338,18 @@ def test_the_clients_of_a_quarantined_model_wait_in_its_fallbacks_queue():
     assert scene.get("Service")["spec"]["selector"] == scene.get("Service", "small")["spec"]["selector"]
 
 
+def test_scaling_to_zero_takes_the_queues_service_before_the_queue_has_drained():
+    scene, _ = in_the_only_place()
+    scene.model["spec"]["replicas"] = 0
+    scene.reconcile()
+    scene.reconcile()
+    assert (leads_to(scene), scene.get(*QUEUE), scene.get("Service", "support-pratique")) == (
+        "production",
+        None,
+        None,
+    )
+
+
 def test_a_quarantine_takes_the_service_from_the_queue():
     scene, _ = in_the_only_place()
     scene.quarantine()

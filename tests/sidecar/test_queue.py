@@ -1,6 +1,7 @@
 """The queue in front of real sidecars, behind a stand-in for a Service whose endpoint a test chooses."""
 
 import asyncio
+import socket
 from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ from yarl import URL
 from pratique.records import Answer, Hold, RevisionSet
 from pratique.records.releases import ReleaseTerms
 from pratique.sidecar.queue import RequestQueue
+from pratique.sidecar.relay.pool import ConnectionPool
 from pratique.sidecar.service import listening
 from pratique_cli.demo.clusters.network import relay
 from tests.sidecar.rig import CARD, ROUTES, chat, eventually
@@ -121,3 +123,21 @@ async def test_a_request_whose_client_has_left_is_dropped(rig, service):
     service.endpoint = service.serving
     await rig.post(chat("Here?"))
     assert [each.query for each in rig.model.prompts] == ["Here?"]
+
+
+@pytest.mark.parametrize(("is_service_gone", "status"), [(True, 503), (False, 200)])
+async def test_a_queue_that_is_ending_gives_up_only_if_its_service_is_gone(
+    rig, service, monkeypatch, is_service_gone, status
+):
+    async def unknown(_):
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    monkeypatch.setattr("pratique.sidecar.queue.NAMELESS_SECONDS", 0)
+    monkeypatch.setattr("pratique.sidecar.queue.QUIET_SECONDS", 0)
+    asking = await held(service, rig.post(chat()))
+    if is_service_gone:
+        monkeypatch.setattr(ConnectionPool, "_connect", unknown)
+    else:
+        asyncio.get_running_loop().call_later(0.1, setattr, service, "endpoint", service.serving)
+    await service.queue.drain()
+    assert (await asking)[0].status == status

@@ -8,6 +8,7 @@ import socket
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from math import inf
 
 from aiohttp import web
 from multidict import CIMultiDict
@@ -32,6 +33,8 @@ WAIT_SECONDS = 570
 """The OpenAI and Anthropic clients give up after 600."""
 POLL_SECONDS = 0.25
 PROBE_SECONDS = 5
+NAMELESS_SECONDS = 10
+"""A name that has been unknown for this long is no passing fault of DNS."""
 
 
 class RequestQueue:
@@ -43,9 +46,10 @@ class RequestQueue:
         self._bodies = Bodies()
         self._tasks = Supervisor()
         self._changed = asyncio.Event()
-        self._has_route = False
+        self._has_route = self._is_abandoned = False
         self._waiting = self._in_flight = 0
         self._last_request = 0.0
+        self._nameless_since = inf
         self.gate.listeners.append(self._wake)
 
     @asynccontextmanager
@@ -58,9 +62,16 @@ class RequestQueue:
             yield
 
     async def drain(self) -> None:
-        """Waits until every request is answered, and the Service sends no more."""
+        """Waits until every request is answered, and the Service sends no more.
+
+        An evicted queue waits on for a pod. If the model is deleted or scaled to 0, no pod is coming, and the
+        queue can tell by the loss of its Service.
+        """
         began = time.monotonic()
         while self._in_flight or time.monotonic() - max(began, self._last_request) < QUIET_SECONDS:
+            if time.monotonic() - self._nameless_since > NAMELESS_SECONDS:
+                self._is_abandoned = True
+                self._wake()
             await asyncio.sleep(0.05)
 
     async def administer(self, request: web.BaseRequest) -> web.Response:
@@ -94,6 +105,8 @@ class RequestQueue:
                     return await _pass_on(request, reply)
             if request.path == "/health":  # A gateway that checks this must go on sending requests.
                 return web.json_response({"status": "queueing"})
+            if self._is_abandoned:
+                raise RelayError(503, "model_stopped", "The model was stopped while the request waited.")
             await self._wait(changed, deadline)
 
     def _refuse_if_quarantined(self, request: web.BaseRequest, body: bytes) -> None:
@@ -133,7 +146,7 @@ class RequestQueue:
     @asynccontextmanager
     async def _to_a_serving_pod(self) -> AsyncIterator[ConnectionPool | None]:
         """A pod is asked first on the very connection that is then used, since a Service's list lags."""
-        pool, is_serving = ConnectionPool(self._url, None), False
+        pool, is_serving, is_nameless = ConnectionPool(self._url, None), False, False
         try:
             try:
                 async with asyncio.timeout(PROBE_SECONDS):
@@ -144,6 +157,8 @@ class RequestQueue:
             except (OSError, RelayError) as error:
                 # A Service with no pod refuses at once, where a NetworkPolicy is silent.
                 self._has_route |= not isinstance(error, TimeoutError | socket.gaierror)
+                is_nameless = isinstance(error, socket.gaierror)
+            self._nameless_since = min(self._nameless_since, time.monotonic()) if is_nameless else inf
             yield pool if is_serving else None
         finally:
             pool.close()

@@ -21,7 +21,7 @@ def start(standing: Standing, entry: Entry, terms: ReleaseTerms, changes: list[s
         began_at=entry.at,
         changes=changes,
     )
-    message = f"Revision {release.candidate} is being verified, while {release.previous} serves."
+    message = f"Revision {release.candidate} is being verified against {release.previous}."
     return _move(release, Event.RELEASE_STARTED, "Verifying", message)
 
 

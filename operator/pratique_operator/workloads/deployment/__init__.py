@@ -69,7 +69,7 @@ class DeploymentWorkload:
         if serving and self._room.wants_queue(placement, wanted):
             changes.apply += queue_objects(self._installation, self._model, serving, self._policies)
         else:
-            changes.remove += self._queue.leftovers()
+            changes.remove += self._queue.leftovers(is_stopped=not placement.replicas)
         if probation := self._template(placement, roles.probation, "probation"):
             # Probation may have only one GPU to run on.
             settings = rollout.ordinary(placement.settings) | {"strategy": {"type": "Recreate"}}

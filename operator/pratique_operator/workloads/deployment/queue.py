@@ -35,12 +35,16 @@ class QueueState:
             return state.trouble[1]
         return f"it was not ready within {START_SECONDS} seconds" if waited > START_SECONDS else None
 
-    def leftovers(self) -> list[tuple[kinds.Kind, str]]:
-        """Its pod goes once the Service has left it, and what the pod needs goes once the pod has drained."""
+    def leftovers(self, *, is_stopped: bool) -> list[tuple[kinds.Kind, str]]:
+        """Its pod goes once the Service has left it, and what the pod needs goes once the pod has drained.
+
+        If the model `is_stopped`, the way to its pods goes at once, which tells the queue to wait no longer.
+        """
         if self.is_in_front:
             return []
         pods = self._cache.find(kinds.POD, "model", self._namespace, self._model)
+        to_pods = (kinds.SERVICE, names.config_name(self._model))
         if self._deployment.body or any(names.is_queue(pod) for pod in pods):
-            return [(kinds.DEPLOYMENT, names.queue_name(self._model))]
+            return [(kinds.DEPLOYMENT, names.queue_name(self._model)), *[to_pods] * is_stopped]
         policies = ((kinds.NETWORK_POLICY, name) for name in names.queue_policy_names(self._model))
-        return [(kinds.SERVICE, names.config_name(self._model)), *policies]
+        return [to_pods, *policies]
