@@ -17,7 +17,8 @@ class RecordingKube:
         self.calls.append(("apply", body["metadata"]["name"]))
         if body["metadata"]["name"] == "refused":
             raise KubeError(422, "it is invalid")
-        return {"metadata": {"resourceVersion": next(self._versions)}}
+        stamp = {"resourceVersion": next(self._versions), "uid": f"uid-{body['metadata']['name']}"}
+        return body | {"metadata": body["metadata"] | stamp}
 
     async def delete(self, body):
         self.calls.append(("delete", body["metadata"]["name"]))
@@ -44,11 +45,23 @@ async def test_an_object_is_written_again_only_if_it_should_change_or_was_delete
     assert len(calls) == 3
 
 
+async def test_the_next_plan_sees_a_write_even_while_the_watch_reports_older_versions():
+    before, queued = service(), service(labels={"pratique.dev/model": "support", "queued": "true"})
+    writes, _ = writing(before)
+    await writes.apply(queued)
+    writes._cache.put(kinds.SERVICE, before)
+    assert "queued" in writes._cache.get(kinds.SERVICE, "bank", "support")["metadata"]["labels"]
+    writes._cache.drop(kinds.SERVICE, before)
+    await writes.apply(service(port=81))
+    assert writes._cache.get(kinds.SERVICE, "bank", "support") is None
+
+
 async def test_someone_elses_edit_is_undone():
     edited = service()
-    edited["metadata"]["generation"] = 1000
     writes, calls = writing(edited)
     await writes.apply(service())
+    edited["metadata"] |= {"resourceVersion": "1000", "generation": 1000}
+    writes._cache.put(kinds.SERVICE, edited)
     await writes.apply(service())
     assert len(calls) == 2
 

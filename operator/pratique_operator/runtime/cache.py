@@ -161,8 +161,8 @@ class Cache:
         kept = trimmed(kind, body)
         name, keys = _name_of(kept), set(_keys_of(kind, body, kept))
         old = self.get(kind, *name)
-        if old and _uid(old) != _uid(kept) and _version(old) > _version(kept):
-            return old, None  # kopf keeps the order of one object's events, and not of its successor's.
+        if old and _version(old) > _version(kept):
+            return old, None  # An event may come after the operator's own write, or after a successor's.
         if old:
             self.drop(kind, old)
         if keys or kind != kinds.EVENT:
@@ -170,6 +170,12 @@ class Cache:
         for key in keys:
             self._indices.setdefault((kind, key), {})[name] = kept
         return kept, old if old and _uid(old) != _uid(kept) else None
+
+    def refresh(self, kind: Kind, written: Mapping[str, Any]) -> None:
+        """Takes the reply to a write. Only a watch adds objects, so that a deleted one cannot come back."""
+        old = self.get(kind, *_name_of(written))
+        if old and _uid(old) == _uid(written):
+            self.put(kind, written)
 
     def drop(self, kind: Kind, body: Mapping[str, Any]) -> Object | None:
         """Returns the object as it was kept, unless another has taken its name."""

@@ -111,9 +111,10 @@ class Writes:
             raise KubeError(409, f"{kind} {name} exists and is {whose}; choose another name")
         last, wanted = self._applied.get(identity), digest(body)
         if last is None or last.wanted != wanted or last.is_undone(seen):
-            self._applied[identity] = Applied(
-                wanted, _version(await self._kube.apply(body)), time.monotonic()
-            )
+            written = await self._kube.apply(body)
+            self._applied[identity] = Applied(wanted, _version(written), time.monotonic())
+            # A plan made from the old object, and from pods that have followed this write, would undo it.
+            self._cache.refresh(BY_NAME[kind], written)
 
     async def remove(self, kind: kinds.Kind, namespace: str, name: str, model: str) -> None:
         """Deletes the object only if it is that model's."""
