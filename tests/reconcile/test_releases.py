@@ -10,7 +10,8 @@ from pratique.ledger.book import Ledger
 from pratique.records import Tick
 from pratique_cli.demo import cast
 from pratique_operator import kinds
-from pratique_operator.manifests.model import queued_service
+from pratique_operator.manifests.model import clients_service
+from pratique_operator.runtime.triggers import affected_by
 from pratique_operator.workloads.deployment.rollout import IN_PLACE, NEVER_AVAILABLE, canary_pods
 from tests.reconcile.scene import MODEL, Scene
 
@@ -333,9 +334,26 @@ def test_a_queue_is_used_where_the_fallback_has_no_pod_or_may_lose_its_only_one(
 def test_the_clients_of_a_quarantined_model_wait_in_its_fallbacks_queue():
     scene, _ = serving(fallbacks=["small"])
     add_fallback(scene)
-    scene.put(queued_service(scene.get("ModelDeployment", "small"), 8000))
+    small = cast.model("small", "bank", "server:1", ["serve"], port=8000)
+    scene.put(small)
+    scene.put(clients_service(small, "small", is_queued=True))
     scene.quarantine()
     assert scene.get("Service")["spec"]["selector"] == scene.get("Service", "small")["spec"]["selector"]
+
+
+def test_a_queue_stays_until_the_service_of_a_model_that_falls_back_on_it_has_left():
+    scene, _ = in_the_only_place()
+    other = cast.model("other", "bank", "server:1", ["serve"], port=8000, fallbacks=["support"])
+    scene.put(other)
+    scene.put(clients_service(other, "support", is_queued=True))
+    scene.model["spec"]["replicas"] = 0
+    scene.reconcile()
+    scene.reconcile()
+    assert (leads_to(scene), bool(scene.get(*QUEUE))) == ("production", True)
+    scene.put(left := clients_service(other, "support", is_queued=False))
+    assert "support" in {work.name for work in affected_by(scene.cache, kinds.SERVICE, left)}
+    scene.reconcile()
+    assert scene.get(*QUEUE) is None
 
 
 def test_scaling_to_zero_takes_the_queues_service_before_the_queue_has_drained():

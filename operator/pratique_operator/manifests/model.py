@@ -47,18 +47,12 @@ def service(owner: Object, lane: Lane, port: int) -> Object:
     return SERVICE.new(model_metadata(owner, names.service_name(owner, lane)), spec=spec)
 
 
-def fallback_service(owner: Object, port: int, fallback: str, *, is_queued: bool) -> Object:
-    """The model's Service while it leads to a fallback's pods, or to the queue in front of them."""
-    body = service(owner, "production", port)
-    body["spec"]["selector"] = selector(fallback, "queue" if is_queued else "production")
-    return body
-
-
-def queued_service(owner: Object, port: int) -> Object:
-    """The model's Service while it leads to the queue. The annotation tells the next reconcile so."""
-    body = service(owner, "production", port)
-    body["spec"]["selector"] = selector(owner["metadata"]["name"], "queue")
-    body["metadata"]["annotations"] = {names.QUEUED_ANNOTATION: "true"}
+def clients_service(owner: Object, model: str, *, is_queued: bool) -> Object:
+    """The owner's Service. It leads to the pods of `model`, which may be a fallback, or to their queue."""
+    body = service(owner, "production", owner["spec"]["port"])
+    body["spec"]["selector"] = selector(model, "queue" if is_queued else "production")
+    if is_queued:
+        body["metadata"]["annotations"] = {names.QUEUED_ANNOTATION: model}
     return body
 
 

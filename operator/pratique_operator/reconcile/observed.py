@@ -21,7 +21,7 @@ from pratique_operator.template import config_maps_in, fault_in, revision_of
 from pratique_operator.workloads import workload_of
 from pratique_operator.workloads.attached import AttachedWorkload
 from pratique_operator.workloads.attached.state import Surroundings
-from pratique_operator.workloads.deployment.queue import is_in_front
+from pratique_operator.workloads.deployment.queue import leads_to_queue
 from pratique_operator.workloads.protocol import Workload
 
 Spec = TypeVar("Spec", bound=Schema)
@@ -158,7 +158,7 @@ def observe(
         required_profiles=sorted(each["metadata"]["name"] for each in required),
         admitted_fallbacks=fallbacks,
         steady_fallbacks=list(filter(is_steady, fallbacks)),
-        queued_fallbacks=[each for each in fallbacks if is_in_front(cache, namespace, each)],
+        queued_fallbacks=[each for each in fallbacks if leads_to_queue(cache, namespace, each, each)],
         aliases=sorted({dependant["spec"]["model"] for dependant in dependants}),
     )
 

@@ -7,14 +7,7 @@ from pratique_operator import kinds, names
 from pratique_operator.kinds import Object
 from pratique_operator.manifests.audit import built_in_audit
 from pratique_operator.manifests.common import Installation, profile_keys
-from pratique_operator.manifests.model import (
-    Stored,
-    candidate_service,
-    config_map,
-    fallback_service,
-    queued_service,
-    service,
-)
+from pratique_operator.manifests.model import Stored, candidate_service, clients_service, config_map, service
 from pratique_operator.reconcile.observed import Observed
 from pratique_operator.revisions import Roles
 from pratique_operator.runtime.writes import Changes
@@ -58,10 +51,8 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
         changes.apply.insert(1, _service_to(observed, observed.stand_in))
     elif fallback := served_by(observed, stored):
         changes.apply.append(_service_to(observed, fallback))
-    elif is_queued:
-        changes.apply.append(queued_service(owner, given["port"]))
     else:
-        changes.apply.append(service(owner, "production", given["port"]))
+        changes.apply.append(clients_service(owner, observed.name, is_queued=is_queued))
     optional = {
         (kinds.SERVICE, names.workload_name(observed.name, "probation")): (
             service(owner, "probation", given["port"]) if roles.probation else None
@@ -80,8 +71,7 @@ def plan(installation: Installation, observed: Observed, stored: Stored) -> Chan
 
 
 def _service_to(observed: Observed, fallback: str) -> Object:
-    owner, is_queued = observed.resource, fallback in observed.queued_fallbacks
-    return fallback_service(owner, owner["spec"]["port"], fallback, is_queued=is_queued)
+    return clients_service(observed.resource, fallback, is_queued=fallback in observed.queued_fallbacks)
 
 
 def _takes_the_only_place(observed: Observed, roles: Roles, changes: Changes) -> bool:

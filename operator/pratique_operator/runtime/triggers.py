@@ -58,7 +58,12 @@ def _affected_by_kind(cache: Cache, kind: Kind, body: Object) -> set[Work]:
                 else set()
             )
     if is_ours(body):
-        return around_model(cache, namespace, body["metadata"]["labels"][names.MODEL_LABEL])
+        owner = body["metadata"]["labels"][names.MODEL_LABEL]
+        # A fallback's queue is kept until this Service has left it.
+        spec = dig(cache.get(kinds.MODEL_DEPLOYMENT, namespace, owner), "spec", default={})
+        left = spec.get("fallbacks", []) if kind == kinds.SERVICE else []
+        fallbacks = {Work(kinds.MODEL_DEPLOYMENT, namespace, each) for each in left}
+        return around_model(cache, namespace, owner) | fallbacks
     if kind in (kinds.NETWORK_POLICY, kinds.CLAIM_TEMPLATE):
         return _each(cache.find(kinds.MODEL_DEPLOYMENT, "namespace", namespace))
     return _each(

@@ -11,10 +11,9 @@ REFUSED_SECONDS = 10
 """A quota may be about to count another pod out."""
 
 
-def is_in_front(cache: Cache, namespace: str, model: str) -> bool:
-    """Whether the model's Service leads to its queue."""
-    service = cache.get(kinds.SERVICE, namespace, model)
-    return names.QUEUED_ANNOTATION in dig(service, "metadata", "annotations", default={})
+def leads_to_queue(cache: Cache, namespace: str, service: str, model: str) -> bool:
+    found = cache.get(kinds.SERVICE, namespace, service)
+    return bool(dig(found, "metadata", "annotations", names.QUEUED_ANNOTATION) == model)
 
 
 class QueueState:
@@ -22,7 +21,8 @@ class QueueState:
         self._cache, self._namespace, self._model, self._now = cache, namespace, model, now
         self._deployment = DeploymentState(cache, namespace, model, names.queue_name(model))
         self.is_ready = bool(self._deployment.status.get("readyReplicas"))
-        self.is_in_front = is_in_front(cache, namespace, model)
+        self.is_in_front = leads_to_queue(cache, namespace, model, model)
+        """The model's Service leads to it."""
 
     @property
     def failure(self) -> str | None:
@@ -36,11 +36,13 @@ class QueueState:
         return f"it was not ready within {START_SECONDS} seconds" if waited > START_SECONDS else None
 
     def leftovers(self, *, is_stopped: bool) -> list[tuple[kinds.Kind, str]]:
-        """Its pod goes once the Service has left it, and what the pod needs goes once the pod has drained.
+        """Its pod goes once no Service leads to it, and what the pod needs goes once it has drained.
 
         If the model `is_stopped`, the way to its pods goes at once, which tells the queue to wait no longer.
         """
-        if self.is_in_front:
+        dependants = self._cache.find(kinds.MODEL_DEPLOYMENT, "fallback", self._namespace, self._model)
+        services = (self._model, *(names.service_name(each, "production") for each in dependants))
+        if any(leads_to_queue(self._cache, self._namespace, each, self._model) for each in services):
             return []
         pods = self._cache.find(kinds.POD, "model", self._namespace, self._model)
         to_pods = (kinds.SERVICE, names.config_name(self._model))
