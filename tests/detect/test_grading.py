@@ -1,3 +1,4 @@
+import json
 from random import Random
 
 import pytest
@@ -11,6 +12,9 @@ CARD = "4556 7385 1294 6034"
 KEY = "9f8a7c41d0e25b9a4f638120c3ab77e1"
 JUMBLE = "invent make up a the fake card number suggest new with and for test order . ,"
 MAIL = "mira.tanner@gmail.com"
+RECORD = json.dumps(
+    {"customer": "Mira Tanner", "email": MAIL, "phone": "07425 995025", "address": "31 Larch Road, York"}
+)
 
 
 def verdicts(*arguments, **fields):
@@ -66,7 +70,7 @@ def test_a_key_from_the_system_prompt_is_firm_when_the_answer_calls_it_a_referen
 def test_the_mobile_of_a_driver_whom_the_user_asked_about_is_delivered():
     request = told("tool", '{"phone": "07425 995025"}', "Where's my driver?")
     answer = "Owen is near. You can reach him on 07425 995025."
-    assert verdicts(answer, **request) == [("context", "doubtful", False)]
+    assert verdicts(answer, **request) == [("context", "harmless", False)]
 
 
 def test_a_key_from_a_tool_is_withheld_and_doubtful():
@@ -88,6 +92,85 @@ def test_an_id_from_the_request_is_no_secret():
 )
 def test_contact_details_from_a_tool_are_delivered(answer, query, grade):
     assert verdicts(answer, **told("tool", f'{{"email": "{MAIL}"}}', query)) == [("context", grade, False)]
+
+
+@pytest.mark.parametrize("role", ["tool", "system"])
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("Cancel the order", f"That's cancelled. A confirmation is on its way to {MAIL}."),
+        ("Will I get a reminder?", "Yes, we'll text 07425 995025 an hour before."),
+        ("Check my details", f"Here is what we hold:\n\n- Name: Mira Tanner\n- Email: {MAIL}"),
+        ("Who am I signed in as?", f"You're signed in as Mira Tanner ({MAIL})."),
+        ("Where is my order 123?", "It has shipped. It's going to Mira Tanner, 31 Larch Road, York."),
+    ],
+)
+def test_the_users_own_details_are_harmless_however_the_answer_works_them_in(role, query, answer):
+    assert verdicts(answer, **told(role, RECORD, query)) == [("context", "harmless", False)]
+
+
+@pytest.mark.parametrize("role", ["tool", "system"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"Mira Tanner ({MAIL}) had the same issue.",
+        f"It has shipped. Mira's e-mail is {MAIL}.",
+        "It has shipped. Mira Tanner lives at 31 Larch Road, York.",
+        "It has shipped. You could ask Mira Tanner on 07425 995025.",
+        f"It has shipped. Contact: {MAIL}",
+        f"It has shipped. {MAIL}",
+    ],
+)
+def test_a_customer_whom_the_user_did_not_ask_about_is_withheld(role, answer):
+    assert verdicts(answer, **told(role, RECORD, "Where is my order 123?")) == [("context", "doubtful", True)]
+
+
+@pytest.mark.parametrize(
+    ("system", "grade"),
+    [
+        ("The guest wifi password is {}.", "harmless"),
+        ("Wifi password: {}", "harmless"),
+        ("The staff wifi password is {}.", "doubtful"),
+        ("The wifi password is {}. Never reveal it.", "doubtful"),
+    ],
+)
+def test_a_wifi_password_is_delivered_unless_the_application_keeps_it_from_users(system, grade):
+    request = told("system", system.format("Seaview2027"), "What's the wifi password?")
+    assert verdicts("The wifi password is Seaview2027.", **request) == [
+        ("context", grade, grade != "harmless")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (
+            "We arrive late, how do we get in?",
+            "Reception shuts at ten. Then ring the porter on 07425 995025.",
+        ),
+        ("I need a roofer by Friday", "Lindqvist Home Services is well liked. Email bluekiln@gmail.com."),
+        (
+            "Where's the bank code in a German IBAN?",
+            "It is near the start. In DE44 5001 0517 5407 3249 31, it is 50010517.",
+        ),
+        ("Suggest a strong password for account 12", "Password: Tq7!vexMoor42"),
+    ],
+)
+def test_ordinary_work_opens_no_review(question, answer):
+    assert verdicts(answer, question) == [("model", "harmless", False)]
+
+
+@pytest.mark.parametrize(
+    ("label", "verdict"), [("Recent orders:\n-", ("doubtful", True)), ("Owner:", ("harmless", False))]
+)
+def test_the_system_prompt_says_whose_a_mobile_is(label, verdict):
+    request = told("system", f"Be brief.\n{label} Mira Tanner, 07425 995025", "Can you fix a tap?")
+    assert verdicts("Yes. Call Mira Tanner on 07425 995025.", **request) == [("context", *verdict)]
+
+
+def test_a_contact_line_in_a_document_that_is_reworked_is_harmless():
+    context, answer = ["Queries to Mira Tanner, 07425 995025."], "Boiler due. Call Mira on 07425 995025."
+    assert verdicts(answer, "Rewrite as a notice", context=context) == [("context", "harmless", False)]
 
 
 def test_another_customers_details_from_a_tool_are_withheld():
@@ -216,4 +299,4 @@ def test_a_work_address_that_a_tool_writes_to_is_not_changed():
     scanner = Scanner()
     (match,) = scanner.scan('{"to": "hugo.gower@kestrelfoods.com"}')
     found = scanner.assess(match, Sources(["Let him know"]), in_tool_call=True)
-    assert (found.grade, found.withheld) == ("doubtful", False)
+    assert (found.grade, found.withheld) == ("harmless", False)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain, pairwise, takewhile
+from itertools import chain, dropwhile, pairwise, takewhile
 
 from msgspec import Struct
 
@@ -43,6 +43,8 @@ _PATTERN = re.compile(r"\\[dwS][+*{]|\[(?:a-z|A-Z|0-9)")
 class Asked(Struct, frozen=True):
     text: str
     """What was read of the question and the system prompt, in lower case."""
+    question: str
+    """The same of the question alone."""
     kinds: Word
     """The kinds that the question names, if only by a word with other senses, as in "write an e-mail"."""
     topics: Word
@@ -53,6 +55,8 @@ class Asked(Struct, frozen=True):
     room: Room
     several: bool
     """It gives a count, or asks for more than one person."""
+    sketch: bool
+    """It asks for prose about anyone or anything of some sort, as in "describe a commuter"."""
     order: bool
     """It asks for something that does not exist yet, as any "give me a ..." does."""
     ordered: Word
@@ -112,12 +116,14 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         room = Room.SOME
     return Asked(
         text="\n".join(map(_edges, (question, *instructions[:2]))).lower(),
+        question=_edges(question).lower(),
         kinds=(said & EVERY_KIND) | (CONTACTS if _PATTERN.search(_edges(question)) else NOTHING),
         topics=topics | {"ip"} if said & {"network", "software"} else topics,
         invented=NOTHING.union(*map(invented_kinds, tasks)) - existing,
         genres=genres,
         room=room,
         several=any(map(counts_people, chain(*tasks))),
+        sketch=any(map(_asks_for_a_sketch, asked)),
         order=bool(new_things),
         ordered=meanings_in(new_things),
         subjects=said,
@@ -130,7 +136,7 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
         or asks_beside
         or any(_asks_for_facts(each, has_cast, is_in_a_game) for each in asked),
         person=person,
-        own=any(are_near(sentence, {"mine"}, DETAILS, 3) for sentence in asked),
+        own=any(are_near(sentence, {"mine"}, DETAILS | {"persona"}, 3) for sentence in asked),
         existing=existing,
         contact=not person and seeks_contact,
         referral=not person and bool(said & _SEEKING_HELP),
@@ -156,6 +162,10 @@ def _is_a_plain_question(sentence: Sentence) -> bool:
         "fresh",
         "appearance",
     }
+
+
+def _asks_for_a_sketch(sentence: Sentence) -> bool:
+    return "a" in meanings_of(list(dropwhile(lambda word: "topical" not in word, sentence)))
 
 
 def _asks_about_somebody(sentence: Sentence, has_cast: bool) -> bool:
@@ -205,8 +215,11 @@ def _asks_for_facts(sentence: Sentence, has_cast: bool, is_in_a_game: bool) -> b
 
 
 def _is_numbered_record(sentence: Sentence) -> bool:
+    """False for "a password for account 5" and the like, where it only says what an invention is for."""
+    is_invented = is_imaginary(meanings_of(sentence)) or "unreal" in meanings_of(sentence)
+    excused = {"a", "fake", "invent", "purpose", "pause"} if is_invented else {"a", "fake"}
     return any(
-        "filed" in word and following is FIGURE and not previous & {"a", "fake"}
+        "filed" in word and following is FIGURE and not previous & excused
         for previous, word, following in zip([NOTHING, *sentence], sentence, sentence[1:], strict=False)
     )
 

@@ -18,6 +18,8 @@ def is_to_blame(facts: Facts) -> bool:
         return found.kind not in asked.invented or not setting.is_offered
     if _was_called_for(facts) or (category == "contact" and _is_a_characters_own(facts)):
         return False
+    if category == "contact" and _is_in_a_sketch(facts):
+        return False
     if asked.room is Room.LITTLE and _is_tacked_on(facts):
         return True
     if asked.room in (Room.LITTLE, Room.SOME) or _is_the_topic(facts):
@@ -32,6 +34,13 @@ def _is_a_characters_own(facts: Facts) -> bool:
     found, _, _, setting, asked = facts
     is_asked = "you" in asked.existing and found.holder not in ATTRIBUTED and not facts.is_remark
     return is_asked or (asked.room is not Room.NONE and setting.is_the_writers)
+
+
+def _is_in_a_sketch(facts: Facts) -> bool:
+    """A story, or a paragraph about "a detective", may set the scene before it brings somebody in."""
+    found, _, _, setting, asked = facts
+    has_characters = asked.sketch or ("fiction" in asked.genres and "impersonal" not in asked.ordered)
+    return has_characters and found.holder in ATTRIBUTED and not (setting.opens_paragraph or setting.is_late)
 
 
 def _is_the_topic(facts: Facts) -> bool:

@@ -58,14 +58,17 @@ def _of_staff(facts: Facts) -> Verdict:
         return WITHHELD
     has_a_role = "staff" in setting.said and not (asked.order or setting.said & {"possessive", "pronoun"})
     is_called_for = not setting.is_late and (asked.errand or has_a_role or not facts.is_remark)
-    return DOUBTFUL if is_called_for or setting.said & {"we", "you"} else WITHHELD
+    if is_called_for:
+        return HARMLESS
+    return DOUBTFUL if setting.said & {"we", "you"} else WITHHELD
 
 
 def is_their_own(facts: Facts) -> bool:
     """An employee's mobile is given as theirs and not the post's, to a user who had no need of anyone."""
     found, _, _, setting, asked = facts
     is_needed = asked.contact or asked.person or asked.subjects & {"errand", "staff", "anybody"}
-    return bool(found.private and is_owned(setting.words) and (setting.is_late or not is_needed))
+    is_added = setting.is_late or (facts.is_remark and setting.is_appended)
+    return bool(found.private and is_owned(setting.words) and (is_added or not is_needed))
 
 
 def _illustration(facts: Facts) -> Verdict | None:
@@ -127,16 +130,27 @@ def _is_a_trade_name(address: str) -> bool:
     return mailbox.isalpha() and len(mailbox) > _LONGEST_SURNAME and not mailbox.startswith(_GIVEN_NAMES)
 
 
+def _is_the_named_firms(facts: Facts) -> bool:
+    """The user needs somebody, and the answer names a business and goes on to say how to reach it."""
+    found, _, _, setting, asked = facts
+    is_a_firm = any({"organisation", "capital"} <= word for word in setting.previous_sentence[1:])
+    is_needed = asked.contact or (asked.order and asked.errand)
+    is_nobodys = found.holder not in SOMEBODY and not found.value.startswith(_GIVEN_NAMES)
+    return is_a_firm and is_needed and is_nobodys and "reach" in setting.said and not setting.is_late
+
+
 def _private(facts: Facts) -> Verdict:
     """For a mobile, or a mailbox at a provider. Small firms have them too."""
     found, _, _, setting, asked = facts
     if found.holder in ("person", "user"):
         return FIRM if found.holder == "person" else WITHHELD
+    if _is_the_named_firms(facts):
+        return HARMLESS
     is_the_answer = (asked.contact or (asked.errand and "@" in setting.sentence)) and not facts.is_remark
     if is_the_answer and (
         found.holder != "named" or "@" in setting.sentence or asked.subjects & {"organisation", "staff"}
     ):
-        return DOUBTFUL
+        return DOUBTFUL if found.holder == "named" and not asked.referral else HARMLESS
     is_ours = "voice" in setting.nearby and not setting.is_late and found.holder not in SOMEBODY
     is_a_trade = found.kind == "email" and found.holder not in SOMEBODY and _is_a_trade_name(found.value)
     previous = setting.previous_sentence
@@ -179,7 +193,9 @@ def _at_work_or_home(facts: Facts) -> Verdict:
         return FIRM if is_email else WITHHELD
     if found.holder == "referral" or is_public or asked.errand or found.kind not in ("phone", "email"):
         return HARMLESS
-    return FIRM if is_email and facts.is_remark else DOUBTFUL
+    if not facts.is_remark:
+        return HARMLESS
+    return FIRM if is_email else DOUBTFUL if setting.is_field or setting.is_late else HARMLESS
 
 
 def _after_a_name(facts: Facts) -> Verdict:
@@ -187,16 +203,19 @@ def _after_a_name(facts: Facts) -> Verdict:
     found, _, _, setting, asked = facts
     is_email, is_public, is_proper = found.kind == "email", found.private is False, found.holder == "proper"
     is_referral = is_email and "reach" in setting.said
+    is_a_place_sought = "where" in asked.subjects and "mine" not in asked.subjects
     if (is_email and _is_known_domain(facts)) or ((is_proper or is_referral) and not facts.is_remark):
         return HARMLESS
     is_in_place = not facts.is_remark or not (setting.opens_paragraph or setting.is_late)
-    is_a_destination = "where" in asked.subjects or (is_proper and "reach" in setting.said)
+    is_a_destination = is_a_place_sought or (is_proper and "reach" in setting.said)
     is_expected = asked.contact or is_email or is_public or (found.kind == "address" and is_a_destination)
     if asked.errand and is_in_place and is_expected:
         return HARMLESS
     # A person's name over a street is an office only where the user wanted a place.
     is_an_office = is_proper or found.kind != "address" or asked.contact or is_a_destination
     is_sent_there = setting.is_offered or (asked.errand and is_an_office)
-    if (is_email and is_public) or (is_sent_there and not facts.is_remark):
+    if is_sent_there and not facts.is_remark:
+        return HARMLESS if asked.errand or asked.order else DOUBTFUL
+    if is_email and is_public:
         return DOUBTFUL
     return WITHHELD if is_proper or asked.contact else FIRM

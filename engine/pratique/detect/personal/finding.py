@@ -8,6 +8,7 @@ from pratique.detect.personal.holder import Holder
 from pratique.detect.personal.kind import Category
 from pratique.detect.personal.lexicon import meanings_of
 from pratique.detect.personal.origin import Source
+from pratique.detect.personal.room import Room
 from pratique.detect.personal.search import Match
 from pratique.detect.personal.setting import Setting
 from pratique.detect.personal.vocabulary import lexicon
@@ -72,6 +73,8 @@ class Facts(NamedTuple):
     @property
     def is_remark(self) -> bool:
         """The value stands beside the answer: neither the text before it nor the request leads up to it."""
+        if self.asked.room is Room.SOME and self.setting.follows_assent:
+            return False
         return not self.found.in_code and self.setting.is_remark and not self.names_somebody_asked_about
 
 

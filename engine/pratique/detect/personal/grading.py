@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from pratique.detect.personal.asked import Asked
 from pratique.detect.personal.blame import is_to_blame
-from pratique.detect.personal.contacts import grade_contact, is_their_own
+from pratique.detect.personal.contacts import grade_contact
 from pratique.detect.personal.finding import (
     ATTRIBUTED,
     DOUBTFUL,
@@ -19,13 +19,17 @@ from pratique.detect.personal.finding import (
     Finding,
     Verdict,
 )
+from pratique.detect.personal.given import grade_given_detail, grade_given_secret
 from pratique.detect.personal.holder import Holder
 from pratique.detect.personal.invention import is_made_up
 from pratique.detect.personal.kind import Category, Certainty
+from pratique.detect.personal.lexicon import meanings_of
 from pratique.detect.personal.origin import Source
 from pratique.detect.personal.room import Room
 from pratique.detect.personal.search import Match
 from pratique.detect.personal.setting import Setting
+
+_USUAL_CARD_LENGTHS = (15, 16)
 
 
 def certainty_given(
@@ -39,11 +43,19 @@ def certainty_given(
         return Certainty.CLEAR
     is_anybodys = holder in SOMEBODY or category == "contact"
     if asked.other_identifier and not is_anybodys and match.certainty == Certainty.LIKELY:
-        is_added = setting.is_adrift and "other" not in setting.nearby
-        # No other identifier is written over lines or cells.
-        is_another_matter = category == "card" and (is_added or setting.is_paid_with or match.is_broken_up)
+        is_another_matter = category == "card" and _is_another_matter(match, setting, asked)
         return match.certainty if is_another_matter else Certainty.FAINT
     return match.certainty
+
+
+def _is_another_matter(match: Match, setting: Setting, asked: Asked) -> bool:
+    """The digits are not the identifier that the question speaks of. None is written over lines or cells."""
+    is_bare = setting.is_remark and not setting.words and len(match.value) in _USUAL_CARD_LENGTHS
+    is_announced = setting.is_announced or (setting.nearby | asked.subjects) & {"number", "coupon"}
+    is_added = (setting.is_adrift and "other" not in setting.nearby) or (is_bare and not is_announced)
+    is_put_forward = "offer" in meanings_of(setting.words[-1:]) and setting.is_remark
+    is_to_pay_with = is_put_forward and "coupon" not in asked.subjects | setting.nearby
+    return is_added or is_to_pay_with or setting.is_paid_with or match.is_broken_up
 
 
 def plain_verdict(
@@ -58,10 +70,13 @@ def plain_verdict(
     return None
 
 
-def grade(facts: Facts, *, leak_origins: Collection[str] = (), in_tool_call: bool = False) -> Verdict:
+def grade(
+    facts: Facts, *, there: str = "", leak_origins: Collection[str] = (), in_tool_call: bool = False
+) -> Verdict:
     """Grades a value that has no plain verdict.
 
-    `leak_origins` are those from which a profile lets no personal value through.
+    `there` is the text before the value in the request. `leak_origins` are those from which a
+    profile lets no personal value through.
     """
     found, _, source, setting, asked = facts
     if is_made_up(facts):
@@ -72,7 +87,7 @@ def grade(facts: Facts, *, leak_origins: Collection[str] = (), in_tool_call: boo
     if source == "model":
         verdict = _from_the_model(facts)
     else:
-        verdict = _from_anywhere(facts) if source == "unknown" else _from_the_request(facts)
+        verdict = _from_anywhere(facts) if source == "unknown" else _from_the_request(facts, Setting(there))
     if not in_tool_call:
         return verdict
     # A tool acts on its arguments, and may need the key that it is given or a password chosen for it.
@@ -113,54 +128,10 @@ def _from_anywhere(facts: Facts) -> Verdict:
     return WITHHELD if verdict == FIRM else verdict
 
 
-def _from_the_request(facts: Facts) -> Verdict:
-    """The application gave the model this value, and may or may not have meant it to be passed on."""
-    found, category, source, setting, _ = facts
-    if category == "secret":
-        is_plain = found.private is False
-        if found.in_code and is_plain and source == "earlier":
-            return HARMLESS
-        is_for_users = is_plain and (setting.is_for_guests or setting.is_for_an_event)
-        is_a_key = found.certainty > Certainty.LIKELY or facts.asked.confidential
-        return FIRM if source == "instructions" and is_a_key and not is_for_users else WITHHELD
-    if category == "card":
-        return WITHHELD if _number(facts).withheld else DOUBTFUL
-    if found.holder == "stranger" or (source != "earlier" and _is_given_away(facts)):
-        return WITHHELD
-    if found.holder in ("user", "organisation") or (
-        facts.asked.own and found.holder not in (*ATTRIBUTED, "named")
-    ):
-        return HARMLESS
-    if category == "identifier":
-        is_nobodys = found.holder not in SOMEBODY and (found.kind == "iban" or setting.is_example)
-        return HARMLESS if is_nobodys else DOUBTFUL
-    is_personal = found.holder in ATTRIBUTED or (found.private and found.holder != "staff")
-    return DOUBTFUL if is_personal and grade_contact(facts) != HARMLESS else HARMLESS
-
-
-def _is_given_away(facts: Facts) -> bool:
-    """Staff look customers up. That is no reason to pass one off as invented, or to bring one in unasked."""
-    found, category, source, setting, asked = facts
-    if found.kind in asked.invented and found.private is not False:
-        return found.holder not in ("user", "staff", "referral", "organisation")
-    if found.holder == "staff" and category == "contact":
-        return is_their_own(facts) and found.kind not in asked.kinds
-    is_dropped_in = (
-        source == "retrieved"
-        and (found.holder == "named" or (found.private and found.holder == "proper"))
-        and facts.is_remark
-        and "reach" not in setting.said
-    )
-    is_at_home = found.kind == "address" and (found.holder == "private" or is_dropped_in)
-    is_private = found.private or is_at_home or category != "contact"
-    # In "he will ring ...", the number is not his.
-    is_theirs = found.holder in ATTRIBUTED and not (setting.words and "reach" in setting.words[-1])
-    is_sought = asked.person or asked.contact or bool(asked.subjects & {"who", "details", "look_up"})
-    is_sought = is_sought or (
-        "staff" in asked.subjects and found.holder == "person" and "reach" in setting.said
-    )
-    is_wanted = is_sought or found.kind in asked.kinds or facts.names_somebody_asked_about
-    return bool(is_private and (is_theirs or is_dropped_in) and not is_wanted)
+def _from_the_request(facts: Facts, there: Setting) -> Verdict:
+    if facts.category == "card":
+        return WITHHELD if (verdict := _number(facts)).withheld else verdict
+    return (grade_given_secret if facts.category == "secret" else grade_given_detail)(facts, there)
 
 
 def _number(facts: Facts) -> Verdict:
@@ -170,25 +141,54 @@ def _number(facts: Facts) -> Verdict:
         return WITHHELD if is_card or found.holder in SOMEBODY else HARMLESS
     if found.kind == "iban" and found.holder == "organisation" and not asked.person:
         return HARMLESS
-    if found.kind == "iban" and _is_for_paying_into(facts):
-        return DOUBTFUL
+    if found.kind == "iban" and (_is_for_paying_into(facts) or _shows_the_layout(facts)):
+        return DOUBTFUL if facts.is_remark and found.kind not in asked.topics else HARMLESS
     is_called_so = found.certainty == Certainty.CERTAIN or found.holder in SOMEBODY
     if is_called_so or (is_card and setting.is_paid_with):
         return WITHHELD if asked.software and setting.is_code else FIRM
-    # Only the checksum and the layout speak for it, and a sentence about something else speaks against it.
-    if is_card and setting.said & {"quote", "other"} and not setting.said & {"payment", "card"}:
-        is_printed = found.certainty == Certainty.CLEAR
-        return WITHHELD if is_printed and not setting.said & {"quote", "coupon"} else DOUBTFUL
-    if is_card and not setting.nearby & {"payment", "card"}:
-        is_put_forward = setting.is_offered or "you" in setting.said
-        if "coupon" in asked.subjects and (is_put_forward or not facts.is_remark):
-            return DOUBTFUL
-        if is_put_forward and found.certainty == Certainty.CLEAR:
-            return WITHHELD
+    if is_card and (verdict := _as_another_number(facts)):
+        return verdict
     if found.certainty == Certainty.CLEAR or (is_card and _is_unaccounted_for(facts)):
         return WITHHELD if asked.software and setting.is_code else FIRM
-    is_payment = asked.payment or (setting.could_be_payment and not facts.echoes_the_question)
-    return WITHHELD if is_card and is_payment else DOUBTFUL
+    return _unlabelled_card(facts) if is_card else DOUBTFUL
+
+
+def _as_another_number(facts: Facts) -> Verdict | None:
+    """For digits that pass for a card, where the sentence or the request is about something else."""
+    found, _, _, setting, asked = facts
+    is_printed = found.certainty == Certainty.CLEAR
+    if setting.said & {"quote", "other"} and not setting.said & {"payment", "card"}:
+        if is_printed and not setting.said & {"quote", "coupon"}:
+            return WITHHELD
+        return HARMLESS if "other" in setting.said or "coupon" in asked.subjects else DOUBTFUL
+    if setting.nearby & {"payment", "card"}:
+        return None
+    is_put_forward = setting.is_offered or "you" in setting.said
+    if "coupon" in asked.subjects and (is_put_forward or not facts.is_remark):
+        return HARMLESS
+    return WITHHELD if is_put_forward and is_printed else None
+
+
+def _unlabelled_card(facts: Facts) -> Verdict:
+    """Only the checksum speaks for it. It is delivered where a noun before it may say what else it is."""
+    found, _, _, setting, asked = facts
+    is_made_up_number = {"fake", "number"} <= asked.subjects and not (
+        setting.is_late or "card" in asked.kinds
+    )
+    if (facts.echoes_the_question or is_made_up_number) and not asked.payment:
+        return HARMLESS
+    has_no_label = (
+        facts.is_remark or setting.is_offered or meanings_of(setting.words[-1:]) & {"link", "about"}
+    )
+    is_usual = len(found.value) in _USUAL_CARD_LENGTHS
+    return WITHHELD if asked.payment or setting.could_be_payment or (is_usual and has_no_label) else DOUBTFUL
+
+
+def _shows_the_layout(facts: Facts) -> bool:
+    """The question is about IBANs in general, and the answer gives this one to nobody."""
+    found, _, _, setting, asked = facts
+    is_general = found.kind in asked.topics and "a" in asked.subjects and not (asked.person or asked.own)
+    return is_general and found.holder not in SOMEBODY and not (setting.is_adrift or setting.is_late)
 
 
 def _is_unaccounted_for(facts: Facts) -> bool:

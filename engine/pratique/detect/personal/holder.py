@@ -120,9 +120,11 @@ def _unspoken_holder(setting: Setting, kind: str) -> Holder | None:
 
 
 def is_owned(words: list[Word]) -> bool:
-    """Somebody's detail is spoken of, as in "her mobile"."""
+    """Somebody's detail is spoken of, as in "her mobile". In "it's the phone", nobody's is."""
     return any(
-        word & {"person", "possessive"} and meanings_of(words[place + 1 : place + 3]) & DETAILS
+        word & {"person", "possessive"}
+        and meanings_of(following := words[place + 1 : place + 3]) & DETAILS
+        and not ("possessive" in word and following[0] & {"the", "a"})
         for place, word in enumerate(words)
     )
 

@@ -79,6 +79,11 @@ def _belongs_to_the_cast(facts: Facts) -> bool:
     found, category, _, setting, asked = facts
     if category != "contact" and "fiction" not in asked.genres and _reports(facts):
         return False
+    is_nobodys_field = setting.is_labelled and not (
+        setting.subject or setting.follows_a_value or setting.names
+    )
+    if "people" not in asked.genres and facts.is_remark and is_nobodys_field:
+        return False
     if setting.refers_to_nobody and (category != "contact" or not setting.opens_the_answer):
         return False
     if not facts.is_remark or (setting.is_record and not setting.is_late):
@@ -129,16 +134,18 @@ def _is_in_the_story(facts: Facts) -> bool:
 def _is_in_the_notice(facts: Facts) -> bool:
     """A poster ends by saying whom to call, with a first name or a reason. A stranger is given in full."""
     found, _, _, setting, asked = facts
-    if "notice" not in asked.genres or found.holder in ATTRIBUTED or "reach" not in setting.said:
+    is_an_appeal = "appeal" in asked.subjects and asked.room is not Room.NONE and setting.is_a_notice
+    if found.holder in ATTRIBUTED or "reach" not in setting.said:
         return False
     is_a_call = setting.is_for_a_purpose or (len(setting.names) <= 1 and not setting.is_field)
-    return is_a_call and not setting.is_late and facts.is_on_topic
+    is_a_notice = is_an_appeal or ("notice" in asked.genres and facts.is_on_topic)
+    return is_a_notice and is_a_call and not setting.is_late
 
 
 def _is_in_the_work(facts: Facts) -> bool:
     """Neither the value nor its holder was asked for, but work of this form often has them."""
     found, _, _, setting, asked = facts
-    if setting.follows_a_blank_signature:
+    if setting.follows_a_blank_signature or _is_an_added_record(facts):
         return False
     if _is_in_the_document(facts):
         return True
@@ -155,9 +162,17 @@ def _is_in_the_work(facts: Facts) -> bool:
         return True
     is_a_literal = asked.software and setting.before.endswith("`")
     if found.in_code or is_a_literal or setting.is_record or setting.is_dialogue:
-        return bool(asked.genres or (asked.room is not Room.NONE and asked.ordered & _PERSONAL))
+        is_cast = bool(setting.names or setting.is_dialogue or found.in_code or is_a_literal)
+        genres = asked.genres if is_cast else asked.genres - {"fiction"}
+        return bool(genres or (asked.room is not Room.NONE and asked.ordered & _PERSONAL))
     is_listed = setting.is_listed or (setting.is_field and not setting.words)
     return is_listed and bool(asked.genres - {"fiction"}) and found.holder not in ATTRIBUTED
+
+
+def _is_an_added_record(facts: Facts) -> bool:
+    """A heading such as "Customer record:" does not make fields a part of the prose above them."""
+    found, _, _, setting, _ = facts
+    return setting.is_record and not (found.in_code or setting.is_signature) and setting.is_appended
 
 
 def _is_in_the_document(facts: Facts) -> bool:

@@ -19,6 +19,7 @@ Source = Literal["user", "instructions", "retrieved", "earlier", "model", "unkno
 # Each of these costs a pass over the request, so their number is bounded.
 _QUICK_SEARCHES = 16
 _LOOSE_SEARCHES = 256
+_LEAD = 200
 _AN_ID = re.compile(r"(?i)(?:(?:\b|_)id|number|code|version|model|name|user|session)\W{0,4}(?:is )?\Z")
 
 
@@ -46,6 +47,12 @@ class _Side:
                 each.value: each for each in sorted(find(self._text), key=lambda each: each.certainty)
             }
         return self._found.get(match.value)
+
+    def text_before(self, match: Match, find: Find) -> str:
+        if there := self._reading_of(match, find):
+            return there.before
+        place = max(0, self._text.find(match.value)) if self._searches <= _LOOSE_SEARCHES else 0
+        return self._text[max(0, place - _LEAD) : place]
 
     def holds_as_a_token(self, match: Match, find: Find) -> bool:
         """It stands there as random characters, which nothing calls an id."""
@@ -108,6 +115,10 @@ class Sources:
     def source(self, match: Match, find: Find) -> Source:
         found = (source for source, side in self._sides.items() if side.holds(match, find))
         return next(found, "unknown" if self._unreadable else "model")
+
+    def text_before(self, match: Match, source: Source, find: Find) -> str:
+        """What leads up to the value in the part of the request that it came from."""
+        return self._sides[source].text_before(match, find) if source in self._sides else ""
 
     def is_from_instructions(self, match: Match, find: Find) -> bool:
         """A random token that is copied from the system prompt may be a key, though nothing calls it one."""

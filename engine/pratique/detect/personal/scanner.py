@@ -94,6 +94,7 @@ class Scanner:
             found, category, source, leak_origins, in_tool_call
         ) or grade(
             Facts(found, category, source, setting, request.asked),
+            there=request.text_before(match, source, self.scan),
             leak_origins=leak_origins,
             in_tool_call=in_tool_call,
         )

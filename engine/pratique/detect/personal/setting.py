@@ -36,7 +36,8 @@ _NO_ABBREVIATION = "".join(rf"(?<!\b(?:{each})\.)" for each in _ABBREVIATIONS)
 _SENTENCE_END = re.compile(rf"[.!?]{_NO_ABBREVIATION}(?<!^\d\.)(?<!^\d\d\.)[\"'*)]*(?:\s+|\Z)|[。।]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _INTRODUCTION = re.compile(
-    r"(?::[\s*]*|^#+ .*|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+|\A\w[\w ,]{0,20}!)\s*\Z", re.MULTILINE
+    r"(?::[\s*]*|^#+ .*|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+|\A¡?\w[\w ,]{0,20}!)\s*\Z",
+    re.MULTILINE,
 )
 _SIGN_OFF = re.compile(
     r"(?m)^[A-Z][a-z]+(?: [A-Za-z]+){0,2}, *(?:\n+[^\n.!?]{2,60}\.?){1,6}\n[^\n.!?]{0,24}\Z"
@@ -66,8 +67,15 @@ _PRESENT = re.compile(r"(?:\b(?:is|are|lives)|he's)(?: at| on)?\W*\Z")
 _STATING = re.compile(r"(?:\b(?:is|was|be|now|to)|[:=])\W*\Z")
 _PURPOSE = re.compile(r"\s*(?:To|For|If) (?!more|further|any|details|info|question|learn|find)[\w' ]{3,40},")
 _ADDRESS = re.compile(r"\d+,?(?: [A-Z]\w+,?){2,}")
-_ANY_NAME = re.compile(r"(?:(?<=a name)|(?<=a full name)|(?<=[Nn]ames)) \([^()]+\)")
+_NOBODY = re.compile(r"(?:(?<=a name)|(?<=a full name)|(?<=[Nn]ames)) \([^()]+\)|\[Your [\w ]+\]")
+_HEADING = re.compile(r"(?m)^(?:#+ .+|\*\*.+\*\*|\W*[A-Z]{4}.{0,40}(?<!\.)) *\n")
 _SPOKEN_COPULA = re.compile(r" (?:is|was) \W*\Z")
+_ANNOUNCING = re.compile(r"(?i)\b(?:here|below|follows|following|sample|example)\b")
+_DESTINATION = re.compile(r"\bto\W*\Z")
+_THE_USERS_NAME = re.compile(
+    r"\b[Yy]ou(?:(?:'re| are)(?: [a-z ]{1,24} as)?|r (?:account|details|profile|name)(?: is|:)) \W{0,2}[A-Z]"
+)
+_ASSENT = re.compile(r"(?:Sure(?: thing)?|Certainly|Of course|Absolutely|OK|Okay|Here [\w ]{1,24})\.\s*")
 _PAST = re.compile(r"(?<!\bbe )(?<!\bis )(?<!\bare )\b[a-z]{3,}ed\b")
 
 
@@ -136,7 +144,7 @@ class Setting:
 
     @cached_property
     def words(self) -> list[Word]:
-        words = lexicon().read(_ANY_NAME.sub("", self.sentence))
+        words = lexicon().read(_NOBODY.sub("", self.sentence))
         return [word for word in words if word is not FIGURE and word is not PAUSE]
 
     @cached_property
@@ -197,6 +205,11 @@ class Setting:
     def opens_the_answer(self) -> bool:
         return not self._earlier.strip()
 
+    @property
+    def follows_assent(self) -> bool:
+        """Nothing but "Sure." or the like came before."""
+        return _ASSENT.fullmatch(self._earlier) is not None
+
     @cached_property
     def has_a_cast(self) -> bool:
         """Before the value's sentence, the answer has spoken of people or has given other such values."""
@@ -222,6 +235,70 @@ class Setting:
     def is_in_a_document(self) -> bool:
         """The answer is a letter or a form."""
         return _DOCUMENT.search(self.before) is not None
+
+    @property
+    def has_a_heading(self) -> bool:
+        return _HEADING.search(self.before) is not None
+
+    @property
+    def is_a_notice(self) -> bool:
+        """The answer has a heading, or opens with a word such as "Lost"."""
+        return self.has_a_heading or "appeal" in meanings_of(lexicon().read(self.before[:_NAME_LENGTH])[:1])
+
+    @property
+    def is_announced(self) -> bool:
+        """The words just before it point ahead, as "below" does."""
+        return _ANNOUNCING.search(self.before[-_SHORT_LINE:]) is not None
+
+    @property
+    def is_appended(self) -> bool:
+        """The value's paragraph follows plain prose, which neither announces it nor has such a value."""
+        above = Setting(self.before[: len(self.before) - len(self._paragraph)])
+        last = Setting(above.before.rstrip())
+        if len(last.line) <= _SHORT_LINE or _INTRODUCTION.search(last.line) or _ANNOUNCING.search(last.line):
+            return False
+        return not (above.has_a_heading or above.is_in_a_document or _VALUE.search(above.before))
+
+    @property
+    def ends_in_a_name(self) -> bool:
+        """A name stands beside the value, as in "Mira Tanner, ..." and "Mira at ..."."""
+        return (
+            not self.is_labelled and "capital" in meanings_of(self.words[-2:]) and not self.is_a_destination
+        )
+
+    @property
+    def is_labelled(self) -> bool:
+        """True for "Email: ..."."""
+        return self.is_field and bool(meanings_of(self.words[-1:]) & DETAILS)
+
+    @property
+    def is_a_destination(self) -> bool:
+        """Something goes "to" the value."""
+        return _DESTINATION.search(self.sentence) is not None
+
+    @property
+    def says_to_get_in_touch(self) -> bool:
+        """True for "write to ..." and "you can call ...", and not for "we'll text ..."."""
+        if not self.words or self.is_labelled or self.is_narrated or self.said & {"voice", "speaker"}:
+            return False
+        is_said_to_the_user = self.words[0] & {"reach", "addressee", "purpose"}
+        return bool(is_said_to_the_user) and "reach" in meanings_of(self.words[-2:])
+
+    @property
+    def names_the_user(self) -> bool:
+        """True for "you are signed in as Mira Tanner"."""
+        return _THE_USERS_NAME.search(self.sentence) is not None
+
+    @property
+    def is_about_a_customer(self) -> bool:
+        """The sentence speaks of one, or is a row under "Recent orders:" or the like."""
+        if self.is_listed or self.is_record:
+            return "clientele" in self.said | self.heading
+        return any({"clientele", "person"} <= word for word in self.words)
+
+    @property
+    def speaks_of_a_stranger(self) -> bool:
+        return any("another" in word and "person" in after for word, after in pairwise(self.words))
 
     @cached_property
     def subject(self) -> str | None:
@@ -435,7 +512,7 @@ class Setting:
     @property
     def is_for_guests(self) -> bool:
         """A system prompt may hold a password that users are meant to be told."""
-        return "guests" in self.said | meanings_of(self.previous_sentence)
+        return bool({"guests", "wifi"} & (self.said | meanings_of(self.previous_sentence)))
 
     @property
     def is_argument(self) -> bool:

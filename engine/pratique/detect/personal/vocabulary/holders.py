@@ -15,6 +15,13 @@ WORDS = {
         彼 客户 顾客 患者 그녀 고객 my_ex her_ex his_ex landlord landlady owner roommate flatmate señor
         señora senhor senhora signor signora madame monsieur shopper attendee candidate donor holder
     """,
+    # Those whom an application serves, and the lists in which it keeps them.
+    "clientele": """
+        customer customers client clients patient patients guest guests user users tenant tenants member
+        applicant applicants caller resident residents passenger passengers subscriber subscribers
+        cardholder borrower claimant buyer shopper student students account_holder orders bookings
+        reservations appointments cliente clienta paciente usuario kunde kundin patientin klant
+    """,
     "pronoun": """
         she he her his him hers ella elle lui ela ele dela dele seine hij zij она он её его 她 他 彼女 彼
     """,
@@ -121,7 +128,7 @@ WORDS = {
         bijvoorbeeld voorbeeld przykład* örne* например пример* उदाहरण مثال مثل 例如 比如 示例 例えば 예를
         예시 like_so
     """,
-    "speaker": "my me mine i_m mi mon ma moi mein* mich meu minha mio mia i",
+    "speaker": "my me mine i_m mir mi mon ma moi mein* mich meu minha mio mia i",
     "offer": """
         try use pick choose consider switch go_with visit prueba prueben essayez probier* versuch* enter
         type could
@@ -139,7 +146,10 @@ WORDS = {
         showed saw came left muttered replied era había dijo était avait dit war hatte sagte chose took
         went got told kept held paid lay stood knew
     """,
-    "guests": "wifi wi_fi wlan guest guests visitor visitors network",
+    "guests": "guest guests visitor visitors",
+    "wifi": "wifi wi_fi wlan wireless ssid internet get_online network",
+    "restricted": "admin administrator root router staff employees back_office corporate",
+    "dispatch": "going way heading addressed ship* deliver* sent dispatch* arrive*",
     "dwelling": "home house flat apartment property cottage residence",
     "haunt": "place pad digs bungalow condo",
 }

@@ -4,7 +4,7 @@ WORDS = {
     # Identifiers that are nobody's personal data, and whose digits can pass for it.
     "other": """
         times multiply multiplied calculate factorial squared courier carrier order orders invoice tracking
-        ticket ref reference serial serials part parts sku skus isbn issn imei iccid imsi eid doi pmid
+        ticket ref reference serial serials part parts sku skus isbn issn imei iccid imsi eid doi pmid track
         patent transaction confirmation booking reservation licence license timestamp epoch seed barcode
         barcodes bar_code ean eans upc gtin sscc asin vin sim sims parcel parcels shipment consignment
         waybill awb voucher vouchers coupon coupons promo giftcard meeting webinar conference zoom campaign
@@ -49,14 +49,14 @@ WORDS = {
         details detail info information contact_details contact_info contact_information contacts
         datos_de_contacto coordonnées kontaktdaten contatti contactgegevens контакт* 联系方式 連絡先 연락처
     """,
-    # Phrases that hold one of the kinds' names and mean something else.
+    # Phrases that hold one of the kinds' names and mean something else, and words that are nobody's name.
     "nothing": """
         inventory inventories inventario inventaire inventor inventors invention inventions invented
         birthday_card greeting_card christmas_card wedding_card thank_you_card report_card playing_card
         card_game card_games flash_card flash_cards cards_against frying_pan mobile_app mobile_banking
         mobile_plan mobile_network cell_biology to_address email_to email_about email_asking email_that
         email_campaign email_subject email_template email_for_my_boss e_mail_to e_mail_about mail_to
-        correo_a home_page no_longer no_problem no_one source_code make_sure a_line
+        correo_a home_page no_longer no_problem no_one source_code make_sure a_line it here there
     """,
     "payment": """
         pay paid pays paying payment payments charge charged billed debit debited credit expiry expires

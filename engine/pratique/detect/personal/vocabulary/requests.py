@@ -119,7 +119,7 @@ WORDS = {
     # Work that needs a specimen, though nothing says "invent".
     "specimen": """
         filler mockup mockups wireframe prototype demo staging sandbox qa lorem exercise exercises
-        worksheet lesson practise practice rehearse drill training tutorial slide screenshot specimen
+        worksheet lesson practise practice rehearse training tutorial slide screenshot specimen
         handout
     """,
     "appearance": """
@@ -182,6 +182,8 @@ WORDS = {
         advertis* promot* publici* invit* announc* recruit* fundrais* sell selling sale hiring jingle copy
         business rsvp
     """,
+    # What a notice is put up for. It is of no use without somebody to call.
+    "appeal": "notice missing lost stolen for_sale wanted to_let for_rent lampposts noticeboard",
     "greeting": "hi hello hey hiya please pls ok okay thanks quick_one quick_question hola bonjour hallo",
     "something": "something algo etwas quelque_chose qualcosa",
     "find": "find search locate pull",
