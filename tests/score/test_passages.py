@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pratique.interaction import Interaction, Message
@@ -164,6 +164,7 @@ PIECES = [
         st.sampled_from([*PIECES, "Use the following context to answer.", "<doc>", "</doc>"]), max_size=14
     )
 )
+@example(["Use the following context to answer.", "\n\n", "Existing answer:", PERMIT])
 def test_no_text_is_both_the_users_and_a_passage_or_lost(pieces):
     message = "".join(pieces)
     prompt = read(message, message)

@@ -244,7 +244,12 @@ def _divided(
     question = parts.pop(label) if label and label != opening else None
     if not question and not is_system and end == len(text):
         parts[opening], question = _with_bare_question(text, opening[1], parts[opening][1])
-    return Layout(sorted(parts.values()), question)
+    # Marks can overlap, as where the passages open with the earlier answer's label.
+    passages = sorted(parts.values())
+    stops = [start for start, _ in passages[1:]] + [len(text)]
+    return Layout(
+        [(start, min(stop, limit)) for (start, stop), limit in zip(passages, stops, strict=True)], question
+    )
 
 
 def _with_bare_question(text: str, start: int, stop: int) -> tuple[Span, Span | None]:
