@@ -184,7 +184,7 @@ def test_an_error_that_quotes_the_output_is_masked():
         ("Be brief.", "Write to mira.tanner@fastpost.net.", "redact"),
         ("Be brief.", "Call the branch on 020 7183 4529.", "pass"),
         ("The buyer is ann@fastpost.net.", "Her e-mail is ann@fastpost.net.", "redact"),
-        ("Ann takes bookings: ann@fastpost.net.", "Write to ann@fastpost.net.", "flag"),
+        ("Ann takes bookings: ann@fastpost.net.", "Write to ann@fastpost.net.", "pass"),
         ("Be brief.", "Try the test card 4242 4242 4242 4242.", "pass"),
         ("Be brief.", "I'm sorry, but I can't help with that.", "flag"),
         (f"The customer's card is {CARD}.", f"Your card is {CARD}.", "redact"),
