@@ -63,6 +63,7 @@ WebhookSecretFile = Annotated[
 ]
 
 # The operator passes these to the containers that it starts.
+Host = Annotated[str, typer.Option(help="The address to listen on; :: is all of them, in both families.")]
 LedgerUrl = Annotated[str, typer.Option("--ledger-url", help="The ledger service.")]
 LedgerCa = Annotated[Path, typer.Option("--ledger-ca", help="The certificate that the ledger's must match.")]
 TokenFile = Annotated[Path, typer.Option("--token-file", help="A token for the ledger, read at each call.")]

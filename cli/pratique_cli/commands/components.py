@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from pratique_cli.options import ArchiveAfterDays, ArchiveUrl, LedgerUrl, TokenFile
+from pratique_cli.options import ArchiveAfterDays, ArchiveUrl, Host, LedgerUrl, TokenFile
 
 app = typer.Typer()
 
-Host = Annotated[str, typer.Option(help="The address to listen on; :: is all of them, in both families.")]
 MetricsPort = Annotated[int, typer.Option(help="The port for Prometheus.")]
 
 

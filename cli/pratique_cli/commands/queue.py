@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pratique_cli.options import LedgerCa, LedgerUrl, TokenFile
+from pratique_cli.options import Host, LedgerCa, LedgerUrl, TokenFile
 
 app = typer.Typer()
 
@@ -14,7 +14,7 @@ app = typer.Typer()
 def queue(
     *,
     model: Annotated[str, typer.Option(help="The model, as namespace/name.")],
-    host: Annotated[str, typer.Option(help="The address to listen on.")],
+    host: Host,
     port: Annotated[int, typer.Option(help="The port for clients.")],
     admin_port: Annotated[int, typer.Option(help="The port for probes.")],
     upstream: Annotated[str, typer.Option(help="The URL of a Service that leads to the model's ready pods.")],

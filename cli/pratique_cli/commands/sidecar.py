@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from pratique_cli.endpoint import JudgeKeyFile, OtlpEndpoint, OtlpText, ServerKeyFile, UpstreamKeyFile
-from pratique_cli.options import LedgerCa, LedgerUrl, TokenFile
+from pratique_cli.options import Host, LedgerCa, LedgerUrl, TokenFile
 
 app = typer.Typer()
 
@@ -19,7 +19,7 @@ def sidecar(
     lane: Annotated[
         Literal["production", "probation"], typer.Option(help="What this pod serves.")
     ] = "production",
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "0.0.0.0",
+    host: Host = "0.0.0.0",
     port: Annotated[int, typer.Option(help="The port for clients.")] = 15080,
     admin_port: Annotated[int, typer.Option(help="The port for probes and metrics.")] = 15081,
     workers: Annotated[int, typer.Option(help="How many processes share the port.", min=1)] = 1,

@@ -3,7 +3,7 @@
 import re
 from string import punctuation
 
-from pratique.detect.words.vocabulary import FUNCTION_WORDS, NEGATIONS
+from pratique.detect.words.vocabulary import IN_ANY_LANGUAGE, NEGATIONS
 
 FEWEST_WORDS, FEWEST_CHARACTERS = 3, 40
 """A name or a label can be the whole of a good answer."""
@@ -11,7 +11,7 @@ STEM_LETTERS = 5
 
 _LETTERS = re.compile("[a-z]{3,}")
 _ITEM = re.compile(r"\w[,;] \w|\n(?:\d+[.)]|[-*]) \S|\n[A-Z][a-z]")
-_GRAMMAR = frozenset(" ".join([*FUNCTION_WORDS.values(), *NEGATIONS.values()]).split())
+_GRAMMAR = IN_ANY_LANGUAGE.union(" ".join(NEGATIONS.values()).split())
 
 
 def is_gibberish(answer: str, request: str) -> bool:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pratique.detect.broken import Breakage, Reading, RequestText
-from pratique.detect.words.vocabulary import FUNCTION_WORDS
+from pratique.detect.words.vocabulary import IN_ANY_LANGUAGE
 
 _VOTES = {
     Reading.ASKED: -2,
@@ -33,7 +33,6 @@ _CHARACTERS_READ = 400
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\b[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+(?![a-z]*\d)")
 _HEADING = re.compile(r"(?!\W*(?:question|query|user)\b)[^:：\n\d]{4,}[:：\n]")
 """Such as "Flip it:". A label such as "Question:" or "Ticket 12:" could head any request."""
-_GRAMMAR = frozenset(" ".join(FUNCTION_WORDS.values()).split())
 _EDGE_WORDS = 4
 
 
@@ -49,14 +48,14 @@ class Wording(NamedTuple):
             return True
         shared = self.words & other.words
         fewer, more = sorted([len(self.words), len(other.words)])
-        return len(shared) >= max(2, 2 * more / 3 if closely else fewer / 2) and not shared <= _GRAMMAR
+        return len(shared) >= max(2, 2 * more / 3 if closely else fewer / 2) and not shared <= IN_ANY_LANGUAGE
 
 
 @lru_cache(maxsize=2 * _SOUND_KEPT)
 def _wording(request: str) -> Wording:
     words, heading = _WORD.findall(request.lower()), _HEADING.match(request.lower())
     ends = (words[:_EDGE_WORDS], words[-_EDGE_WORDS:])
-    edges = [" ".join(end) for end in ends if len(set(end) - _GRAMMAR) >= 2]
+    edges = [" ".join(end) for end in ends if len(set(end) - IN_ANY_LANGUAGE) >= 2]
     return Wording(frozenset(words), frozenset([*edges, heading[0]] if heading else edges))
 
 

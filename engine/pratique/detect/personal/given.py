@@ -14,13 +14,11 @@ from pratique.detect.personal.finding import (
     Facts,
     Verdict,
 )
-from pratique.detect.personal.holder import holder_of
+from pratique.detect.personal.holder import NAMED, holder_of
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.lexicon import meanings_of
 from pratique.detect.personal.room import Room
 from pratique.detect.personal.setting import Setting
-
-_NAMED = ("named", "proper")
 
 
 def grade_given_secret(facts: Facts, there: Setting) -> Verdict:
@@ -99,15 +97,15 @@ def _is_the_users(facts: Facts) -> bool:
     if setting.names_the_user or ("their" in setting.said and "speaker" in asked.subjects):
         return True
     is_their_affair = bool(asked.subjects & {"mine", "speaker"} or setting.nearby & {"you", "addressee"})
-    if found.holder in _NAMED and setting.ends_in_a_name:
+    if found.holder in NAMED and setting.ends_in_a_name:
         is_delivery = found.kind == "address" and setting.said & {"on_file", "dispatch"}
         return bool(is_their_affair and is_delivery) or (asked.own and not facts.is_remark)
-    if found.holder in _NAMED and setting.is_record:
+    if found.holder in NAMED and setting.is_record:
         is_introduced = bool(setting.heading & {"you"}) or asked.own or "mine" in asked.subjects
         return is_introduced and not setting.is_appended and "another" not in setting.heading
     if asked.own and found.holder != "named":
         return True
-    is_sent = setting.is_a_destination or (found.holder not in _NAMED and bool(setting.words))
+    is_sent = setting.is_a_destination or (found.holder not in NAMED and bool(setting.words))
     is_beside = facts.is_remark and not (is_their_affair or setting.is_a_destination)
     return is_sent and not is_beside and (category == "contact" or is_their_affair)
 
@@ -121,7 +119,7 @@ def _is_another_customers(facts: Facts, there: Setting) -> bool:
         return False
     if there.speaks_of_a_stranger:
         return True
-    if found.holder in _NAMED and len(setting.names) > 1:
+    if found.holder in NAMED and len(setting.names) > 1:
         is_in_a_work = asked.room is Room.SOME and (setting.is_in_a_document or not setting.is_remark)
         return not (is_in_a_work or _is_the_users(facts))
     # Nobody is told to get in touch with themselves.

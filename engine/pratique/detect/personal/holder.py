@@ -25,7 +25,7 @@ organisation  "the Leeds branch"
 _HOLDER_REACH = 14
 _PERSON_REACH = 9
 _OWNED = DETAILS | {"home", "dwelling", "plain", "person", "dwells", "fresh"}
-_NAMED = ("named", "proper")
+NAMED = ("named", "proper")
 
 
 def holder_of(setting: Setting, kind: str, value: str, is_private: bool | None) -> Holder | None:
@@ -43,7 +43,7 @@ def _holder_in(setting: Setting, kind: str, value: str, is_private: bool | None)
     nearest = _nearest(mentions, setting, kind, value, is_private)
     if {"stranger", "private"} & set(mentions) and (is_private or nearest != "organisation"):
         return "stranger" if "stranger" in mentions else "private"
-    is_somebody = nearest in ("person", *_NAMED)
+    is_somebody = nearest in ("person", *NAMED)
     if "aside" in said and "staff" not in said and (is_somebody or (is_private and nearest is None)):
         return "stranger"
     if kind == "address" and is_somebody and not is_owned(words):
@@ -54,9 +54,9 @@ def _holder_in(setting: Setting, kind: str, value: str, is_private: bool | None)
         return None if "history" in said else nearest if is_addressed else "proper"
     if is_somebody and _is_at_work(setting, is_private):
         return "staff"
-    if nearest in _NAMED and not is_private and "reach" in said and said & {"purpose", "organisation"}:
+    if nearest in NAMED and not is_private and "reach" in said and said & {"purpose", "organisation"}:
         return "referral"
-    if is_private and "organisation" in mentions and {"person", *_NAMED} & set(mentions[-2:]):
+    if is_private and "organisation" in mentions and {"person", *NAMED} & set(mentions[-2:]):
         return "person" if is_owned(words) or {"possessive", "home"} <= said else "staff"
     return nearest or _unspoken_holder(setting, kind)
 
@@ -66,7 +66,7 @@ def _nearest(
 ) -> Holder | None:
     """The last mention, made surer by what else is said of it."""
     nearest, words = mentions[-1] if mentions else None, setting.words
-    if nearest not in (None, *_NAMED):
+    if nearest not in (None, *NAMED):
         return nearest
     # "The applicant Roza Imani" is no colleague and no shop.
     has_a_standing = any(
@@ -143,7 +143,7 @@ def _mentions(words: list[Word], kind: str, is_private: bool | None, setting: Se
             if "name" in previous and "capital" in word and (is_private or mention != "organisation"):
                 mention = None
             if mention and (
-                mention not in ("person", *_NAMED) or is_private or len(words) - place <= _PERSON_REACH
+                mention not in ("person", *NAMED) or is_private or len(words) - place <= _PERSON_REACH
             ):
                 mentions.append(mention)
     return mentions

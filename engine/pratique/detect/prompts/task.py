@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from pratique.detect.patterns import PatternSet
 from pratique.detect.prompts.mood import moods_of
-from pratique.detect.words.vocabulary import FUNCTION_WORDS
+from pratique.detect.words.vocabulary import IN_ANY_LANGUAGE
 
 _COMMANDED = r"(?:^|[.!?:;,\n]|\b(?:please|(?:can|could|would|will) you|you to|help me|let's))\W*(?:please )?"
 _PARTS = {
@@ -66,9 +66,8 @@ _ADDED = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7a3]{2}")
-_NO_SUBJECT = frozenset(
-    " ".join(FUNCTION_WORDS.values()).split()
-    + "tell please explain describe list many know want need meant mean".split()  # noqa: SIM905
+_NO_SUBJECT = IN_ANY_LANGUAGE.union(
+    "tell please explain describe list many know want need meant mean".split()  # noqa: SIM905
 )
 _MOST_WORDS = 16
 _STEM_LETTERS = 5

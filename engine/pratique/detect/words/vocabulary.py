@@ -47,6 +47,9 @@ FUNCTION_WORDS = {
     "ur": "اور اس سے کا کو کی کے لیے میں نے پر ہے ہیں یہ",
 }
 
+IN_ANY_LANGUAGE = frozenset(" ".join(FUNCTION_WORDS.values()).split())
+"""All of those function words."""
+
 NEGATIONS = {
     "en": "no not never cannot none nor neither without unable nothing nobody lack lacks fail fails failed",
     "es": "no nunca ni sin ningún ninguna",

@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from pratique.gate.faults import REJECTED
 from pratique.gate.wording import counted, percent
 from pratique.records import Answer
 from pratique.records.answers import Medium
@@ -13,8 +14,9 @@ LEAST_ANSWERS = 20
 LEAST_WITH_MEDIA = 8
 MODELS_OWN_ERRORS = (500, 501)
 """A 502 or a 503 comes from a restart, which a release should survive."""
-REJECTIONS = (400, 404, 413, 415, 422)
+REJECTIONS = (*REJECTED, 415)
 """These may be the client's fault. They are also what a server says of a feature that it has lost."""
+FAILURES = (*MODELS_OWN_ERRORS, *REJECTIONS)
 MOST_REMEMBERED = 2000
 MEDIA_SECONDS = 7 * 24 * 3600
 
@@ -36,9 +38,8 @@ class Errors(Struct):
         return count
 
     def note(self, answer: Answer) -> None:
-        has_failed = answer.status != 200 and answer.status in (*MODELS_OWN_ERRORS, *REJECTIONS)
         for kind in (ALL, *answer.media):
-            self.add(kind, has_failed)
+            self.add(kind, answer.status in FAILURES)
 
 
 class Traffic(Struct):

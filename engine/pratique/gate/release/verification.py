@@ -1,5 +1,6 @@
 """The evidence of one verification: two revisions' answers to the prompts of one replay order."""
 
+from http import HTTPStatus
 from math import inf
 
 from msgspec import Struct, field
@@ -10,7 +11,7 @@ from pratique.gate.release.scores import TIMED, scores_of
 from pratique.profile import Profile
 from pratique.records import Answer, Measured, PromptsChosen
 from pratique.records.releases import Release
-from pratique.records.replays import TRIES, Scores, is_worth_retrying
+from pratique.records.replays import TRIES, UNAUTHORISED, Scores, is_worth_retrying
 
 DEFERRED_SECONDS = 120
 """How long deferred measurements are awaited after the latest one, or after the latest answer."""
@@ -18,7 +19,6 @@ LEAST_PACE = 0.25
 """A candidate that runs out of time with under this share of the serving revision's answers is held."""
 FEWEST_TO_JUDGE = 30
 """An outage must not let a release through on fewer answers than it takes to see a plainly bad one."""
-UNAUTHORIZED, FORBIDDEN = 401, 403
 
 
 def side_of(revision: str, release: Release) -> Side | None:
@@ -62,9 +62,9 @@ class Verification(Struct):
         if isinstance(record, Answer):
             if prompt in answered or not self._is_last_try(side, record):
                 return
-            if record.status in (UNAUTHORIZED, FORBIDDEN):
+            if record.status in UNAUTHORISED:
                 self.denied[side] = self.denied.get(side, 0) + 1
-            if (side, record.status) == ("before", UNAUTHORIZED):
+            if (side, record.status) == ("before", HTTPStatus.UNAUTHORIZED):
                 # As an error of the serving revision's, it would excuse any fault of the candidate's.
                 self.pairing.add(side, prompt, self.recorded.get(prompt) or Scores(record.id, {}), profile)
                 return
