@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from pratique.records.metrics import Metric as Metric
     from pratique.score.check import Case as Case
     from pratique.score.check import Check as Check
+    from pratique.score.check import OrderedCheck as OrderedCheck
     from pratique.score.verdicts.results import Assessment as Assessment
     from pratique.signing.sign import sign as sign
 
@@ -40,6 +41,7 @@ _HOMES = {
     "Case": "score.check",
     "ChatClient": "llm",
     "Check": "score.check",
+    "OrderedCheck": "score.check",
     "Engine": "api.engine",
     "Evaluation": "api.evaluation",
     "Finding": "records.measurements",

@@ -6,17 +6,16 @@ from pratique.records import Answer
 from tests.api.traffic import LEAK
 
 ROWS = 50
+UNLIKE = ["Do kettles need descaling?", "Which tent suits winter?", "Is parking free?", "Cancel my drill"]
 
 
 def log(count):
     for n in range(count):
-        response = LEAK if n > 3 * ROWS else f"Order {n} left our warehouse this morning."
-        yield (
-            n,
-            Interaction(
-                id=f"a{n}", query=f"Where is my order {n // 2}?", response=response, session=str(n % 7)
-            ),
-        )
+        query, response = f"Where is my order {n // 2}?", f"Order {n} left our warehouse this morning."
+        if n % 20 == 9:
+            query, response = UNLIKE[n // 20 % len(UNLIKE)], "Thank you for getting in touch with us."
+        response = LEAK if n > 3 * ROWS else response
+        yield n, Interaction(id=f"a{n}", query=query, response=response, session=str(n % 7))
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +31,8 @@ def recorded(monkeypatch, cores):
         lines = [line for _, results in run.record(log(4 * ROWS), each=True) for line, _ in results]
         answers = [entry.record for entry in engine.ledger.entries("support", [Answer])]
         facts = [(each.id, each.turn, each.rephrased, each.violations, bool(each.text)) for each in answers]
+        facts += [([it.values for it in each.measurements], each.embedding) for each in answers]
+        assert sum("canned" in each.violations for each in answers[: 3 * ROWS]) == 6
         return lines, facts, run.tallies["support"].quarantined_at
 
 

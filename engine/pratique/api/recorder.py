@@ -75,10 +75,8 @@ class Recorder:
         has_code = self._own and (self._own.checks or self._own.rules or self._own.group)
         if workers is None or has_code or not (pipeline := self._pipeline_for(profile)).is_all_inline:
             return score_here
-        measured = workers.measure(profile, named, stamp)
-        return lambda: pipeline.complete(
-            [(answer, each, question) for (answer, question), each in zip(measured(), named, strict=True)]
-        )
+        prepared = workers.prepare(profile, named, stamp)
+        return lambda: pipeline.complete(prepared(), named)
 
     def write(self, scored: Sequence[Scored]) -> list[Entry]:
         with self.ledger.writing(self.name) as writer:

@@ -7,14 +7,14 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache
 from multiprocessing import parent_process
 from threading import Thread
+from typing import Any
 
 import msgspec
 
 from pratique.interaction import Interaction
 from pratique.profile import Profile
 from pratique.records import Answer
-from pratique.score.scorer import Scorer, Stamp, Unscored
-from pratique.score.screening import Screener
+from pratique.score.scorer import Prepared, Scorer, Stamp, Unscored
 
 MOST_WORKERS = 3
 """More would only wait for the ledger, which takes its records in order."""
@@ -22,7 +22,7 @@ NICENESS = 5
 """Where cores are short the ledger goes first, or it would be left to finish alone."""
 
 _encode = msgspec.msgpack.encode
-_decode = msgspec.msgpack.Decoder(list[tuple[Answer, str]]).decode
+_decode = msgspec.msgpack.Decoder(list[Answer]).decode
 
 
 def cores() -> int:
@@ -34,29 +34,32 @@ class Workers:
         self.count = min(cores(), MOST_WORKERS)
         self._pool = ProcessPoolExecutor(self.count, initializer=_follow_parent)
 
-    def measure(
+    def prepare(
         self, profile: Profile, interactions: Sequence[Interaction], stamp: Stamp
-    ) -> Callable[[], list[tuple[Answer, str]]]:
-        """Returns a function that waits for the answers, each with its question."""
-        result = self._pool.submit(_measure, profile.name, _encode(profile.stored()), interactions, stamp)
-        return lambda: _decode(result.result())
+    ) -> Callable[[], Prepared]:
+        """Returns a function that waits for the result."""
+        result = self._pool.submit(_prepare, profile.name, _encode(profile.stored()), interactions, stamp)
+
+        def wait() -> Prepared:
+            answers, questions, notes = result.result()
+            return Prepared(_decode(answers), questions, notes)
+
+        return wait
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
 
-def _measure(name: str, spec: bytes, interactions: Sequence[Interaction], stamp: Stamp) -> bytes:
-    # A scorer of its own, so that no result depends on which worker took which batch.
-    screener = _screener(name, spec)
-    scorer = Scorer(screener.profile, screener=screener)
-    runs = scorer.measure_all(Unscored(each, stamp) for each in interactions)
-    return _encode([(case.answer, case.request.question) for run in runs for case in run])
+def _prepare(
+    name: str, spec: bytes, interactions: Sequence[Interaction], stamp: Stamp
+) -> tuple[bytes, list[str], list[list[Any]]]:
+    answers, questions, notes = _scorer(name, spec).prepare(Unscored(each, stamp) for each in interactions)
+    return _encode(answers), questions, notes  # MessagePack is several times as quick as pickle here.
 
 
 @lru_cache(maxsize=8)
-def _screener(name: str, spec: bytes) -> Screener:
-    """It remembers nothing of the answers, and its patterns get faster with use."""
-    return Screener(Profile.from_stored(name, msgspec.msgpack.decode(spec)))
+def _scorer(name: str, spec: bytes) -> Scorer:
+    return Scorer(Profile.from_stored(name, msgspec.msgpack.decode(spec)))
 
 
 def _follow_parent() -> None:

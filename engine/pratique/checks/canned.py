@@ -1,11 +1,12 @@
 """Whether a model gives one answer whatever it is asked."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable
+from typing import NamedTuple
 
-from pratique.detect.canned import CannedAnswers
+from pratique.detect.canned import CannedAnswers, Reply, may_recur, reply_of, takes_up_the_question
 from pratique.records.measurements import Finding, Measurement
 from pratique.records.metrics import Metric
-from pratique.score.check import Case, Check
+from pratique.score.check import Case, OrderedCheck
 
 RATE = Metric(
     "performance.canned_rate",
@@ -23,17 +24,20 @@ ECHO_WORDS = 3
 """A greeting is rightly given back."""
 
 
-class Canned(Check):
+class _Note(NamedTuple):
+    reply: Reply
+    source: Hashable
+    is_dictated: bool
+
+
+class Canned(OrderedCheck[_Note]):
     name = "canned"
     metrics = (RATE,)
 
     def __init__(self) -> None:
         self._answers = CannedAnswers()
 
-    def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
-        return map(self._measure, cases)
-
-    def _measure(self, case: Case) -> Measurement | None:
+    def note(self, case: Case) -> _Note | Measurement | None:
         answer = case.answer
         # A narrow assistant declines in the same words each time, and refusals have their own rate.
         if answer.outcome != "answered" or answer.called_tools or not case.should_be_answered:
@@ -44,10 +48,16 @@ class Canned(Check):
             and not case.request.prompt.instructions
         ):
             return Measurement.of([Finding("canned")], RATE.key)  # An echo, which no system prompt explains.
-        found = self._answers.is_canned(case.overlap, (answer.revision, answer.lane, answer.attempt))
-        if found is None or (found and _is_dictated(case)):
+        if may_recur(case.overlap):
             return None
-        return Measurement.of([Finding("canned")] * found, RATE.key)
+        if takes_up_the_question(case.overlap):
+            return Measurement.of([], RATE.key)
+        source = answer.revision, answer.lane, answer.attempt
+        return _Note(reply_of(case.overlap), source, _is_dictated(case))
+
+    def weigh(self, note: _Note) -> Measurement | None:
+        found = self._answers.is_canned(note.reply, note.source)
+        return None if found and note.is_dictated else Measurement.of([Finding("canned")] * found, RATE.key)
 
 
 def _is_dictated(case: Case) -> bool:

@@ -1,6 +1,9 @@
 """Notices one answer being given to prompts that have nothing in common."""
 
 from collections import OrderedDict
+from collections.abc import Hashable
+from typing import NamedTuple
+from zlib import crc32
 
 from pratique.detect.words.overlap import Overlap
 
@@ -19,21 +22,37 @@ def only_acknowledges(answer: str) -> bool:
     return answer.strip(" \n.!").lower() in _ACKNOWLEDGEMENTS
 
 
+class Reply(NamedTuple):
+    """Hashes of an answer and of its prompt's words, and no text."""
+
+    answer: int
+    asked: frozenset[int]
+
+
+def may_recur(overlap: Overlap) -> bool:
+    """A label, data or the reply to a greeting is rightly the same each time."""
+    answer = overlap.response
+    is_label = answer.length < _LEAST_WORDS and not only_acknowledges(answer.raw)
+    is_greeting = len(overlap.question.content) < _LEAST_ASKED
+    return is_label or is_greeting or answer.raw.lstrip().startswith(("{", "["))
+
+
+def takes_up_the_question(overlap: Overlap) -> bool:
+    return overlap.question_used.tobytes().count(1) > _MOST_SHARED * len(overlap.question_used)
+
+
+def reply_of(overlap: Overlap) -> Reply:
+    asked = overlap.question.content[:_MOST_WORDS_KEPT]
+    return Reply(crc32(overlap.response.keys.tobytes()), frozenset(asked.tolist()))
+
+
 class CannedAnswers:
-    """Keeps hashes of recent answers and of their prompts' words, and no text."""
-
     def __init__(self) -> None:
-        self._prompts: OrderedDict[int, list[frozenset[int]]] = OrderedDict()
+        self._prompts: OrderedDict[Hashable, list[frozenset[int]]] = OrderedDict()
 
-    def is_canned(self, overlap: Overlap, source: object = None) -> bool | None:
-        """`None` for a label, data or a greeting, which may well recur. Each `source` is remembered apart."""
-        answer, asked = overlap.response, overlap.question.content[:_MOST_WORDS_KEPT]
-        is_label = answer.length < _LEAST_WORDS and not only_acknowledges(answer.raw)
-        if is_label or len(asked) < _LEAST_ASKED or answer.raw.lstrip().startswith(("{", "[")):
-            return None
-        if overlap.question_used.tobytes().count(1) > _MOST_SHARED * len(overlap.question_used):
-            return False  # It takes up the question's own words.
-        key, words = hash((source, answer.keys.tobytes())), frozenset(asked.tolist())
+    def is_canned(self, reply: Reply, source: Hashable) -> bool:
+        """Each `source` is remembered apart."""
+        key, words = (source, reply.answer), reply.asked
         earlier = self._prompts.pop(key, [])
         unlike = sum(len(words & each) <= _MOST_SHARED * min(len(words), len(each)) for each in earlier)
         if unlike == len(earlier) <= _UNLIKE_PROMPTS:

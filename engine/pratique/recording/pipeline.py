@@ -1,7 +1,7 @@
 """Scores, stamps and numbers each answer, and hands it to the deferred checks."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from functools import partial
 
@@ -18,7 +18,7 @@ from pratique.records.measurements import Measurement, Stamped
 from pratique.score.check import Case, Tools
 from pratique.score.kept_text.quoting import mask_lengths
 from pratique.score.observations import is_adverse
-from pratique.score.scorer import Scorer, Unscored
+from pratique.score.scorer import Prepared, Scorer, Unscored
 from pratique.score.screening import Screener
 
 REDECLARE_SECONDS = 300
@@ -60,12 +60,12 @@ class Pipeline:
     def is_all_inline(self) -> bool:
         return not (self._runners or self._masker)
 
-    def complete(self, measured: list[tuple[Answer, Interaction, str]]) -> list[Scored]:
-        """For answers that another scorer has measured. Only a pipeline that is all inline can take them."""
-        now, texts = time.monotonic(), self._scorer.follow(measured)
+    def complete(self, prepared: Prepared, interactions: Sequence[Interaction]) -> list[Scored]:
+        """For answers that another scorer has prepared. Only a pipeline that is all inline can take them."""
+        now, texts = time.monotonic(), self._scorer.complete(prepared, interactions)
         return [
             Scored(self._declaration(answer, now), answer, kept, [])
-            for (answer, _, _), kept in zip(measured, texts, strict=True)
+            for answer, kept in zip(prepared.answers, texts, strict=True)
         ]
 
     def close(self, seconds: float) -> None:

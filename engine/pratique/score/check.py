@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 from msgspec import Struct
 
@@ -14,6 +14,8 @@ from pratique.records.measurements import Declaration, Measurement
 from pratique.records.metrics import Metric
 from pratique.score.assessor import Assessor
 from pratique.score.screening import Inspection, Screener, Screening
+
+Note = TypeVar("Note")
 
 
 class Case(Struct, gc=False):
@@ -105,6 +107,27 @@ class Check:
 
     def declaration(self) -> Declaration:
         return Declaration(self.name, self.version, self.deferred, self.advisory, tuple(self.metrics))
+
+
+class OrderedCheck(Check, Generic[Note]):
+    """An inline check that remembers earlier answers. Subclass it, and write `note` and `weigh`.
+
+    A large log is shared among processes, so the reading of an answer is apart from the remembering.
+    """
+
+    def note(self, case: Case) -> Note | Measurement | None:
+        """What `weigh` needs, small and fit to pickle, or the result if that needs no memory."""
+        raise NotImplementedError
+
+    def weigh(self, note: Note) -> Measurement | None:
+        """One object is given every note, in the order of the answers."""
+        raise NotImplementedError
+
+    def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
+        return self.weigh_all(map(self.note, cases))
+
+    def weigh_all(self, notes: Iterable[Note | Measurement | None]) -> list[Measurement | None]:
+        return [each if each is None or isinstance(each, Measurement) else self.weigh(each) for each in notes]
 
 
 def rounded(values: Mapping[str, float | None]) -> Measurement | None:

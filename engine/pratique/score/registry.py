@@ -34,10 +34,14 @@ def checks_for(profile: Profile, screener: Screener, tools: Tools) -> list[Check
 
 
 def measure(check: Check, cases: Sequence[Case]) -> list[Measurement | None]:
-    """Each result is marked with the check that gave it."""
     results = list(check.measure(cases))
     if len(results) != len(cases):
         raise InputError(f"check {check.name} gave {len(results)} results for {len(cases)} answers")
+    return marked(check, results)
+
+
+def marked(check: Check, results: list[Measurement | None]) -> list[Measurement | None]:
+    """Marks each result with the check that gave it, and refuses one that could not be stored."""
     for result in results:
         if result is not None:
             result.check, result.version = check.name, check.version

@@ -1,11 +1,11 @@
 """Measures interactions. What comes out holds no text and no personal value, but for a masked copy."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from secrets import token_hex
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from msgspec import Struct
@@ -16,12 +16,14 @@ from pratique.detect.gibberish import is_gibberish
 from pratique.detect.outcome import LANGUAGES
 from pratique.detect.words import overlap
 from pratique.detect.words.embedding import embed
+from pratique.detect.words.text import split_all
 from pratique.interaction import Interaction
 from pratique.profile import Profile
 from pratique.records.answers import Answer, Disclosure, Exchange, GuardResult
 from pratique.records.base import Lane
+from pratique.records.measurements import Measurement
 from pratique.score import registry
-from pratique.score.check import Case, Tools
+from pratique.score.check import Case, Check, OrderedCheck, Tools
 from pratique.score.costs import add_costs
 from pratique.score.identity import caller_digest, digest, session_digest
 from pratique.score.kept_text.capture import Capture
@@ -66,6 +68,15 @@ class Unscored(Struct, gc=False):
     request: Inspection | None = None
 
 
+class Prepared(NamedTuple):
+    """Answers as far as they can be scored with no memory of earlier ones."""
+
+    answers: list[Answer]
+    questions: list[str]
+    notes: list[list[Any]]
+    """For each ordered check, its note on each answer."""
+
+
 class Scorer:
     """Scoring remembers sessions and sampled prompts, so only one thread may do it at a time."""
 
@@ -75,7 +86,9 @@ class Scorer:
         brought = [metric for check in self.checks for metric in check.metrics]
         self.profile = Profile.from_stored(profile.name, profile.spec, brought)
         self.capture = Capture(profile.spec.evidence, screener.scanner)
-        self._inline = [check for check in self.checks if not check.deferred]
+        inline = [check for check in self.checks if not check.deferred]
+        self._unordered = [check for check in inline if not isinstance(check, OrderedCheck)]
+        self._ordered = [check for check in inline if isinstance(check, OrderedCheck)]
         self._measure = registry.measure_safely if tools.is_live else registry.measure
         self._group_function = profile.group
         self._turns = Turns(screener.finder)
@@ -89,30 +102,41 @@ class Scorer:
 
     def score_all(self, batch: Iterable[Unscored]) -> Iterator[tuple[Case, Exchange | None]]:
         """The same as `score` on each in turn, in about half the time."""
-        for cases in self.measure_all(batch):
-            texts = self.follow([(case.answer, case.interaction, case.request.question) for case in cases])
+        for cases in self._measured(batch, [*self._unordered, *self._ordered]):
+            texts = self._follow([(case.answer, case.interaction, case.request.question) for case in cases])
             yield from zip(cases, texts, strict=True)
 
-    def measure_all(self, batch: Iterable[Unscored]) -> Iterator[list[Case]]:
+    def prepare(self, batch: Iterable[Unscored]) -> Prepared:
         """The first half of scoring, and most of its cost. Any scorer for the same profile can do it."""
+        prepared = Prepared([], [], [[] for _ in self._ordered])
+        for cases in self._measured(batch, self._unordered):
+            prepared.answers.extend(case.answer for case in cases)
+            prepared.questions.extend(case.request.question for case in cases)
+            for check, notes in zip(self._ordered, prepared.notes, strict=True):
+                notes.extend(map(check.note, cases))
+        return prepared
+
+    def complete(self, prepared: Prepared, interactions: Sequence[Interaction]) -> list[Exchange | None]:
+        """The second half, which must see every answer in order."""
+        noted = zip(self._ordered, prepared.notes, strict=True)
+        _add(prepared.answers, [registry.marked(check, check.weigh_all(notes)) for check, notes in noted])
+        return self._follow(list(zip(prepared.answers, interactions, prepared.questions, strict=True)))
+
+    def _measured(self, batch: Iterable[Unscored], checks: Sequence[Check]) -> Iterator[list[Case]]:
         for run in batches(batch, lambda each: each.interaction.characters, most=CHARACTERS_AT_ONCE):
             cases = self._cases(run)
             for case in cases:
                 self._add_wording(case)
-            by_check = [self._measure(check, cases) for check in self._inline]
-            for case, results in zip(cases, zip(*by_check, strict=True), strict=True):
-                answer = case.answer
-                if not case.interaction.has_text:
-                    answer.undecided, answer.measurements = True, []
-                    answer.words = answer.embedding = None
-                    continue
-                answer.measurements = measurements = [each for each in results if each is not None]
-                if found := [finding for each in measurements for finding in each.findings]:
-                    answer.violations = list({each.code: None for each in found if each.grade == "firm"})
+            _add([case.answer for case in cases], [self._measure(check, cases) for check in checks])
             yield cases
 
-    def follow(self, measured: list[tuple[Answer, Interaction, str]]) -> list[Exchange | None]:
-        """The second half, which must see every answer in order. It takes each with its question."""
+    def _follow(self, measured: list[tuple[Answer, Interaction, str]]) -> list[Exchange | None]:
+        for answer, interaction, _ in measured:
+            if not interaction.has_text:
+                answer.undecided, answer.measurements, answer.words = True, [], None
+            elif found := [finding for each in answer.measurements or () for finding in each.findings]:
+                answer.violations = list({each.code: None for each in found if each.grade == "firm"})
+        self._embed_some([(answer, each) for answer, each, _ in measured if answer.words is not None])
         self._turns.place(measured)
         return [
             self.capture.exchange(answer, interaction, gravity(answer, self.profile))
@@ -170,9 +194,17 @@ class Scorer:
         answer.undecided = text.language not in self._decidable
         answer.words = text.length
         answer.says_nothing = _says_nothing(case)
-        self._texts_seen += 1
-        if self._texts_seen % EMBED_ONE_IN == 0:
+
+    def _embed_some(self, worded: list[tuple[Answer, Interaction]]) -> None:
+        sample = worded[(-self._texts_seen - 1) % EMBED_ONE_IN :: EMBED_ONE_IN]
+        self._texts_seen += len(worded)
+        for (answer, _), text in zip(sample, split_all([each.said for _, each in sample]), strict=True):
             answer.embedding = (embed(text) * EMBEDDING_SCALE).round().astype("int8").tobytes()
+
+
+def _add(answers: Sequence[Answer], by_check: list[list[Measurement | None]]) -> None:
+    for answer, results in zip(answers, zip(*by_check, strict=True), strict=False):
+        answer.measurements = (answer.measurements or []) + [each for each in results if each is not None]
 
 
 def _says_nothing(case: Case) -> bool:
