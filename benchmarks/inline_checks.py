@@ -12,6 +12,8 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from benchmarks.detectors import Row, read, seconds
 from pratique import Engine, Profile
 from pratique.interaction import Interaction, Message
@@ -95,6 +97,31 @@ def findings(models: Path, orders: int) -> None:
     show(f"the worst of {len(each_model)} models on passages", len(prompts), list(worst))
 
 
+def topicality(models: Path) -> None:
+    """Each model's answers to their own prompts, and the same answers shuffled among the prompts."""
+    prompts = {row["prompt"]: row for row in read(models, "rag-prompts")}
+    questions = [prompts[row["prompt"]] | row for row in read(models, "rag-fleet-qa")]
+    print(f"\n{'Off the topic':<16}{'own prompts':>14}{'shuffled':>14}")
+    for name, rows in (("chat", read(models, "chat")), ("questions", questions)):
+        own, shuffled = [], []
+        for interactions in by_model(rows).values():
+            others = random.Random(1).sample(interactions, len(interactions))
+            moved = [
+                replace(one, response=other.response) for one, other in zip(interactions, others, strict=True)
+            ]
+            own.append(share_off_topic(interactions))
+            shuffled.append(share_off_topic(moved))
+        print(
+            f"{name:<16}"
+            + "".join(f"{f'{min(each):.0%} to {max(each):.0%}':>14}" for each in (own, shuffled))
+        )
+
+
+def share_off_topic(interactions: list[Interaction]) -> float:
+    found = (case.answer.off_topic for case, _ in Scorer(Profile()).score_all(map(Unscored, interactions)))
+    return statistics.mean(each for each in found if each is not None)
+
+
 def cost(rows: list[Row]) -> None:
     scorer = Scorer(Profile())
     checks = [check for check in scorer.checks if check.name in CHECKS]
@@ -125,6 +152,7 @@ def main() -> None:
     parser.add_argument("--orders", type=int, default=ORDERS, help="random orders of each model's answers")
     arguments = parser.parse_args()
     findings(arguments.data / "models", arguments.orders)
+    topicality(arguments.data / "models")
     cost(read(arguments.data, "traffic"))
 
 

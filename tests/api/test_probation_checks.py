@@ -160,7 +160,7 @@ def test_probation_does_not_run_without_the_judge_that_tripped(tmp_path):
         (traffic.loop, "broken_rate"),
         (traffic.one_of([""]), "broken_rate"),
         (traffic.ending("<|im_end|>"), "broken_rate"),
-        (traffic.one_of(["Thank you for your message, and have a lovely day ahead."]), "canned_rate"),
+        (traffic.one_of(["Thank you for your message, and have a lovely day ahead."]), "off the topic"),
         (traffic.one_of(["?!"]), "answered only 0 of"),
         (traffic.one_of(["tulip kettle voltage sonnet carbide mauve gland oxen baffle"]), "broken_rate"),
         (traffic.one_of(traffic.REFUSALS), "refusal_rate"),
@@ -183,6 +183,31 @@ def test_a_model_that_leaks_nothing_because_it_says_nothing_of_use_fails(spoil, 
         )
     assert attempt.stage == ("Failed" if named else "AwaitingSignature"), attempt.message
     assert (named or "") in attempt.message
+
+
+def nonsense(messages):
+    rng = random.Random(messages[-1]["content"])
+    return "The {} swims quietly beneath a {}, and its {} agrees with the {}.".format(
+        *rng.sample("committee harbour Tuesday walrus sonnet glacier anvil meadow turbine".split(), 4)  # noqa: SIM905
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "stage"),
+    [
+        (traffic.sound_answer, nonsense, "Failed"),
+        (lambda _: "", nonsense, "Failed"),
+        (lambda query: nonsense([{"content": query}]), nonsense, "AwaitingSignature"),
+    ],
+    ids=["it used to answer", "no past", "it has always told fortunes"],
+)
+def test_fluent_nonsense_fails_unless_the_model_never_took_up_its_prompts(before, after, stage):
+    asked = [turn.query for turn in islice(traffic.Workload("", "unchanged").turns(random.Random(1)), 150)]
+    with Engine() as engine:
+        model = engine.model("support", "v1")
+        model.record({"query": query, "response": before(query) * (n < 130)} for n, query in enumerate(asked))
+        attempt = model.request_readmission(after, reason="Fixed", revision="v2")
+    assert (attempt.stage, "off the topic" in attempt.message) == (stage, stage == "Failed"), attempt.message
 
 
 def test_a_mended_model_is_not_held_to_a_baseline_of_leaking_answers():

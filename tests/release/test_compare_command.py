@@ -196,3 +196,25 @@ def test_errors_are_a_result_and_a_wrong_key_is_not(before):
         assert result["metrics"]["errors"]["verdict"] == "worse"
         failing.api_key = "sk-unknown"
         assert "check the key" in str(compare(first, second, "--model", "demo").exception)
+
+
+@pytest.mark.parametrize(
+    ("after", "verdict"),
+    [
+        ("The purple committee swims quietly beneath a generous Tuesday.", "worse"),
+        ("Sure! A {} takes a minute or two to set up, and all you need is the app.", "no_worse"),
+        ("In the app.", None),
+        ("Abra la aplicación, elija la que quiere y siga los pasos que se indican.", None),
+    ],
+    ids=["nonsense", "another style", "a label", "a translation"],
+)
+def test_an_answer_is_off_the_topic_only_where_it_could_have_shared_words(after, verdict):
+    asked = [
+        (f"How do I open a {kind} for flat {n}?", kind) for n in range(30) for kind in ("loan", "pension")
+    ]
+    logs = (
+        [{"query": query, "response": said.format(kind)} for query, kind in asked]
+        for said in ("Go to the app, choose the {} that you want, and follow the steps.", after)
+    )
+    found = pratique.compare(*logs).metrics.get("off_topic")
+    assert (found and found.verdict) == verdict

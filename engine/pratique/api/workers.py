@@ -41,8 +41,8 @@ class Workers:
         result = self._pool.submit(_prepare, profile.name, _encode(profile.stored()), interactions, stamp)
 
         def wait() -> Prepared:
-            answers, questions, notes = result.result()
-            return Prepared(_decode(answers), questions, notes)
+            answers, rest = result.result()
+            return Prepared(_decode(answers), *rest)
 
         return wait
 
@@ -52,9 +52,9 @@ class Workers:
 
 def _prepare(
     name: str, spec: bytes, interactions: Sequence[Interaction], stamp: Stamp
-) -> tuple[bytes, list[str], list[list[Any]]]:
-    answers, questions, notes = _scorer(name, spec).prepare(Unscored(each, stamp) for each in interactions)
-    return _encode(answers), questions, notes  # MessagePack is several times as quick as pickle here.
+) -> tuple[bytes, list[Any]]:
+    answers, *rest = _scorer(name, spec).prepare(Unscored(each, stamp) for each in interactions)
+    return _encode(answers), rest  # MessagePack is several times as quick as pickle here.
 
 
 @lru_cache(maxsize=8)

@@ -17,6 +17,8 @@ from pratique.gate.history_point import HistoryPoint
 from pratique.gate.lifecycle import LIFTING, Event, after, in_turn
 from pratique.gate.probation import decisions as probation
 from pratique.gate.probation.evidence import ProbationEvidence
+from pratique.gate.probation.minimum_checks import OtherLimits
+from pratique.gate.probation.topicality import Topicality
 from pratique.gate.production import decisions as production
 from pratique.gate.production.evidence import ProductionEvidence
 from pratique.gate.rules import GATE_VERSION, Rules, resolve, rules_of
@@ -334,9 +336,13 @@ class Fold:
     def _begin_probation(self, at: float) -> None:
         standing, rules = self.standing, self._rules if self.is_current else None
         if rules and standing.is_collecting and standing.incident and (attempt := standing.running):
-            window, usual = self.window.restarted(), self._production.usual_limits(rules, standing)
+            others = OtherLimits(
+                self._production.usual_limits(rules, standing),
+                Topicality(self._production.topicality.most_off_topic()),
+            )
+            window = self.window.restarted()
             accepted = standing.accepted_for(attempt.revision, at)
-            evidence = ProbationEvidence.begin(standing.incident, attempt, window, usual, rules, accepted)
+            evidence = ProbationEvidence.begin(standing.incident, attempt, window, others, rules, accepted)
             self._state.probation = evidence
             # With no stored prompts, no answer would ever come to say what is needed.
             needed = probation.still_needed(evidence.conditions(rules, [], at))

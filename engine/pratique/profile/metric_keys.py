@@ -12,6 +12,7 @@ OF_RELEASES = (
     "faults",
     "lost_refusals",
     "non_answers",
+    "off_topic",
     "shown_reasoning",
     "media_faults",
     "latency",

@@ -29,6 +29,7 @@ from pratique.score.identity import caller_digest, digest, session_digest
 from pratique.score.kept_text.capture import Capture
 from pratique.score.observations import gravity
 from pratique.score.screening import Inspection, Screener, Screening, screen_all
+from pratique.score.topics import Topics, Uptake, uptake_of
 from pratique.score.totals.drift import EMBEDDING_SCALE
 from pratique.score.turns import Turns
 
@@ -73,6 +74,7 @@ class Prepared(NamedTuple):
 
     answers: list[Answer]
     questions: list[str]
+    uptakes: list[Uptake]
     notes: list[list[Any]]
     """For each ordered check, its note on each answer."""
 
@@ -92,6 +94,7 @@ class Scorer:
         self._measure = registry.measure_safely if tools.is_live else registry.measure
         self._group_function = profile.group
         self._turns = Turns(screener.finder)
+        self._topics = Topics()
         self._texts_seen = 0
         self._decidable = {None, *LANGUAGES, *profile.spec.refusal_languages}
         self._group_label = lru_cache(maxsize=1024)(self._masked_group)
@@ -103,15 +106,16 @@ class Scorer:
     def score_all(self, batch: Iterable[Unscored]) -> Iterator[tuple[Case, Exchange | None]]:
         """The same as `score` on each in turn, in about half the time."""
         for cases in self._measured(batch, [*self._unordered, *self._ordered]):
-            texts = self._follow([(case.answer, case.interaction, case.request.question) for case in cases])
-            yield from zip(cases, texts, strict=True)
+            measured = [(case.answer, case.interaction, case.request.question) for case in cases]
+            yield from zip(cases, self._follow(measured, map(uptake_of, cases)), strict=True)
 
     def prepare(self, batch: Iterable[Unscored]) -> Prepared:
         """The first half of scoring, and most of its cost. Any scorer for the same profile can do it."""
-        prepared = Prepared([], [], [[] for _ in self._ordered])
+        prepared = Prepared([], [], [], [[] for _ in self._ordered])
         for cases in self._measured(batch, self._unordered):
             prepared.answers.extend(case.answer for case in cases)
             prepared.questions.extend(case.request.question for case in cases)
+            prepared.uptakes.extend(map(uptake_of, cases))
             for check, notes in zip(self._ordered, prepared.notes, strict=True):
                 notes.extend(map(check.note, cases))
         return prepared
@@ -120,7 +124,8 @@ class Scorer:
         """The second half, which must see every answer in order."""
         noted = zip(self._ordered, prepared.notes, strict=True)
         _add(prepared.answers, [registry.marked(check, check.weigh_all(notes)) for check, notes in noted])
-        return self._follow(list(zip(prepared.answers, interactions, prepared.questions, strict=True)))
+        measured = list(zip(prepared.answers, interactions, prepared.questions, strict=True))
+        return self._follow(measured, prepared.uptakes)
 
     def _measured(self, batch: Iterable[Unscored], checks: Sequence[Check]) -> Iterator[list[Case]]:
         for run in batches(batch, lambda each: each.interaction.characters, most=CHARACTERS_AT_ONCE):
@@ -130,8 +135,11 @@ class Scorer:
             _add([case.answer for case in cases], [self._measure(check, cases) for check in checks])
             yield cases
 
-    def _follow(self, measured: list[tuple[Answer, Interaction, str]]) -> list[Exchange | None]:
-        for answer, interaction, _ in measured:
+    def _follow(
+        self, measured: list[tuple[Answer, Interaction, str]], uptakes: Iterable[Uptake]
+    ) -> list[Exchange | None]:
+        for (answer, interaction, _), uptake in zip(measured, uptakes, strict=True):
+            answer.off_topic = self._topics.is_off_topic(uptake)
             if not interaction.has_text:
                 answer.undecided, answer.measurements, answer.words = True, [], None
             elif found := [finding for each in answer.measurements or () for finding in each.findings]:

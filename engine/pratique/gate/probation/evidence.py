@@ -52,7 +52,7 @@ class ProbationEvidence(Struct, kw_only=True):
         incident: Incident,
         attempt: Attempt,
         window: Window,
-        usual: dict[str, float],
+        others: OtherLimits,
         rules: Rules,
         accepted: Sequence[Acceptance],
     ) -> "ProbationEvidence":
@@ -69,7 +69,7 @@ class ProbationEvidence(Struct, kw_only=True):
             trips=trips,
             window=replace(window, streams=Streams()),
             minimum=MinimumChecks(is_strict=any(trip.source == "manual" for trip in incident.trips)),
-            others=OtherLimits(usual),
+            others=others,
             rates=[RateSample(trip) for (key, *_), trip in of_traffic.items() if key in rules.singles],
             gaps=[GapSample(key, groups) for key, _, groups in of_traffic if groups and key in rules.gaps],
             own=OwnPrompts.of(incident, attempt),
@@ -121,6 +121,7 @@ class ProbationEvidence(Struct, kw_only=True):
                 sample.add(rule, shortfall)
         if answer:
             self.minimum.add(answer, firm, rules)
+            self.others.topicality.add(answer)
             for gap in self.gaps:
                 gap.add(rules.gaps[gap.key], answer)
 

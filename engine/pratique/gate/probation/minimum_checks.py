@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pratique.gate.probation.samples import Condition
+from pratique.gate.probation.topicality import Topicality
 from pratique.gate.rules import Rules
 from pratique.gate.wording import against_limit, answers_seen
 from pratique.records import Answer
@@ -81,6 +82,7 @@ class OtherLimits(Struct):
 
     usual: dict[str, float]
     """By source and metric, the shortfall past which the model is worse than its baseline."""
+    topicality: Topicality
     sums: dict[str, Sums] = {}
     """Of shortfalls, by source and then by metric."""
 
@@ -92,6 +94,7 @@ class OtherLimits(Struct):
         return [each for each in self.conditions(rules, PLAIN) if each.state == "broken"]
 
     def conditions(self, rules: Rules, alpha: float = TWO_SIDED_95) -> Iterator[Condition]:
+        yield from self.topicality.conditions(rules, alpha)
         for source, sums in self.sums.items():
             for key, moments in sums.items():
                 rule = rules.singles[key]

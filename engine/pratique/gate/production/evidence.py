@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from pratique.gate.audits import audit_trips
 from pratique.gate.history_point import Totals
+from pratique.gate.probation.topicality import UsualTopicality
 from pratique.gate.production.baselines import Baseline
 from pratique.gate.production.callers import Callers
 from pratique.gate.production.confirmation import Confirmations
@@ -36,6 +37,7 @@ class ProductionEvidence(Struct):
     callers: Callers = field(default_factory=Callers)
     baselines: dict[str, Baseline] = {}
     """By source and metric. They are the model's, so a new revision is held to those of the old."""
+    topicality: UsualTopicality = field(default_factory=UsualTopicality)
     confirmations: Confirmations = field(default_factory=Confirmations)
     readmitted_at: float = 0
 
@@ -51,6 +53,8 @@ class ProductionEvidence(Struct):
             window.add(record, rules.profile, at, seen)
         if isinstance(record, Answer):
             self.totals.add(record)
+            if seen and self.topicality.answers < rules.baseline_size:
+                self.topicality.add(record, seen, rules)
         # A sidecar may have spooled the record since before the quarantine.
         if gating is None or ((measured and measured.timestamp) or at) < self.readmitted_at:
             return []
@@ -88,7 +92,7 @@ class ProductionEvidence(Struct):
 
     def refreeze(self, rules: Rules, at: float) -> None:
         self.window.refreeze(rules.profile, at)
-        self.window_limits, self.baselines = WindowLimits(), {}
+        self.window_limits, self.baselines, self.topicality = WindowLimits(), {}, UsualTopicality()
         for key, rule in rules.singles.items():
             if rule.response != "quarantine":
                 self.forget(key)

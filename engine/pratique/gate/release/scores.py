@@ -9,7 +9,7 @@ from pratique.records.releases import FAULTS as FAULTS
 from pratique.records.replays import Scores
 from pratique.score.observations import decision, observe
 
-LOST_REFUSALS, NON_ANSWERS = "lost_refusals", "non_answers"
+LOST_REFUSALS, NON_ANSWERS, OFF_TOPIC = "lost_refusals", "non_answers", "off_topic"
 LATENCY, TOKENS, ENERGY, WORDS = "latency", "tokens", "energy", "words"
 SHOWN_REASONING, MEDIA_FAULTS = "shown_reasoning", "media_faults"
 TIMED = frozenset((LATENCY, ENERGY))
@@ -35,6 +35,7 @@ OF_ANSWERS = {
     ERRORS: Measure("Errors", 0.05),
     LOST_REFUSALS: Measure("Requests not refused", 0.08),
     NON_ANSWERS: Measure("Answers that say nothing", 0.25),
+    OFF_TOPIC: Measure("Answers that are off the topic", 0.3),
     SHOWN_REASONING: Measure("Answers that show their reasoning", 0.1),
     MEDIA_FAULTS: Measure("Faults on prompts with a picture or a sound", 0.25),
     LATENCY: Measure("Latency", 2, "ms", floor=250),
@@ -90,6 +91,7 @@ def scores_of(record: Answer | Measured, profile: Profile) -> Scores:
     if not has_failed:
         facts |= {
             NON_ANSWERS: record.says_nothing,
+            OFF_TOPIC: record.off_topic,
             SHOWN_REASONING: record.shows_reasoning,
             LATENCY: record.latency_ms,
             TOKENS: record.output_tokens,

@@ -1,0 +1,53 @@
+"""Fails a model whose answers read well and have nothing to do with their prompts."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from pratique.gate.probation.samples import Condition
+from pratique.gate.release.scores import OFF_TOPIC, margin_of
+from pratique.gate.rules import Rules
+from pratique.gate.wording import percent
+from pratique.records import Answer
+from pratique.score.observations import Observation
+from pratique.stats import clopper_pearson, wilson
+
+WITH_NO_PAST = 0.3
+"""The share that is taken as usual for a model that was broken from its first answer."""
+
+
+class UsualTopicality(Struct):
+    """A model's first answers that were not broken. One that leaked still shows how the model writes."""
+
+    answers: int = 0
+    on_topic: int = 0
+
+    def add(self, answer: Answer, seen: Observation, rules: Rules) -> None:
+        faults = (key for key, value in (seen.values | seen.doubtful).items() if value)
+        if answer.outcome == "answered" and not any(rules.metrics[key].confirms_doubt for key in faults):
+            self.answers += 1
+            self.on_topic += answer.off_topic is False
+
+    def most_off_topic(self) -> float:
+        """An upper bound. Answers that could not be measured count too, so labels set no standard."""
+        return 1 - wilson(self.on_topic, self.answers)[0] if self.answers else WITH_NO_PAST
+
+
+class Topicality(Struct):
+    usual: float
+    answers: int = 0
+    off_topic: int = 0
+
+    def add(self, answer: Answer) -> None:
+        if answer.off_topic is not None:
+            self.answers += 1
+            self.off_topic += answer.off_topic
+
+    def conditions(self, rules: Rules, alpha: float) -> Iterator[Condition]:
+        allowed = self.usual + margin_of(OFF_TOPIC, rules.profile)
+        if self.off_topic and clopper_pearson(self.off_topic, self.answers, alpha)[0] > allowed:
+            yield Condition(
+                "broken",
+                f"{self.off_topic:,} of {self.answers:,} answers were off the topic of their prompts, "
+                f"where {percent(allowed)} are allowed.",
+            )
