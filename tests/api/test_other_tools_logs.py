@@ -7,7 +7,7 @@ from itertools import chain, permutations
 import pytest
 from typer.testing import CliRunner
 
-from pratique.api.logs import read_log
+from pratique.api.logs import backlog, read_log
 from pratique.errors import InputError
 from pratique.files import BadRow
 from pratique.interaction import ToolCall
@@ -235,6 +235,44 @@ def test_what_was_written_of_one_call_is_joined_in_any_order(tmp_path, parts):
 def test_another_call_is_not_taken_for_the_same(tmp_path, other):
     other["context"] = {"trace_id": "other", "span_id": "other"}
     assert len(interactions(written(tmp_path, span("tracer", 0, 2, response_id="m1", **TEXTS), other))) == 2
+
+
+def test_the_traces_of_a_call_are_joined_however_far_apart_they_are(tmp_path, monkeypatch):
+    monkeypatch.setattr(backlog, "IN_MEMORY_BYTES", 1000)
+    calls = [(f"c{n}", n * 3) for n in range(1100)]
+    inner = [span(name, at + 0.01, at + 1.98, response_id=name) | {"name": "sdk"} for name, at in calls]
+    outer = [span(f"o{name}", at, at + 2, response_id=name) | {"name": "tracer"} for name, at in calls]
+    events = [each for name, _ in calls for each in logged(name, said=name)]
+    found = interactions(written(tmp_path, *outer, *events, {"query": ASKED, "response": SAID}, *inner))
+    assert [(each.response, each.model) for each in found] == [*((n, "m") for n, _ in calls), (SAID, None)]
+
+
+def test_each_of_several_calls_within_one_span_counts(tmp_path):
+    steps = [
+        GENERATION | {"id": said, "parentObservationId": "g", "input": ASKED, "output": said} for said in "ab"
+    ]
+    found = interactions(written(tmp_path, GENERATION | {"input": ASKED, "output": "b"}, *steps))
+    assert [each.response for each in found] == ["a", "b"]
+
+
+def test_a_batch_that_was_exported_twice_counts_once(tmp_path):
+    log = read_log(written(tmp_path, *[span("call", 0, 2), *logged("call"), span("next", 3, 4, **TEXTS)] * 2))
+    assert [found.response for _, found in log] == [SAID, SAID]
+    assert "3 passed over: calls that the log repeats" in log.notes
+
+
+def test_the_spans_before_a_fault_that_ends_the_file_are_still_read(tmp_path):
+    (tmp_path / "log.json").write_text(json.dumps([span("call", 0, 2, **TEXTS)] * 2)[:-9])
+    log = read_log(tmp_path / "log.json")
+    assert next(log)[1].response == SAID
+    with pytest.raises(InputError, match="not valid JSON"):
+        next(log)
+
+
+def test_two_user_messages_under_a_calls_own_span_are_one_prompt(tmp_path):
+    rows = [event("user.message", 0.1, "call", content=PASSAGE), *logged("call")]
+    [found] = interactions(written(tmp_path, *rows))
+    assert [message.content for message in found.messages] == [PASSAGE, ASKED]
 
 
 def test_events_in_an_otlp_file_are_read_without_their_spans(tmp_path):

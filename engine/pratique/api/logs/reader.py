@@ -2,25 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from pratique.api.logs.backlog import Backlog
 from pratique.api.logs.exchanges import MISSHAPEN
 from pratique.api.logs.formats import Fields, Format, NeedsRequests, all_formats
 from pratique.api.logs.rows import COLUMNS, interactions_from
-from pratique.api.logs.twins import Twins
 from pratique.errors import InputError
 from pratique.files import BadRow, Row, read_rows
 from pratique.files.columns import plain_name
 from pratique.interaction import Interaction
-
-MOST_REMEMBERED = 1_000_000
 
 _TEXTS = frozenset(("query", "response", "messages", "request"))
 _ADDED = ("group", "label", "feedback", "consent", "caller", "session", "latency_ms", "model", "timestamp")
 """Columns that people add to another tool's export."""
 
 Line = tuple[int, Interaction]
+
+
+class _Traced(Row):
+    """A call's span, or its events."""
 
 
 class Log:
@@ -34,7 +37,6 @@ class Log:
         self._formats = all_formats() if _TEXTS.isdisjoint(self._mapped) else []
         self._recognised: dict[str, None] = {}
         self._skipped: Counter[str] = Counter()
-        self._spans = Twins(self._skipped)
         self._without_text = 0
         self._conversations: set[int] = set()
         self._lines = self._read()
@@ -58,25 +60,43 @@ class Log:
         return notes
 
     def _read(self) -> Iterator[Line | BadRow]:
-        hints = [column for format in self._formats for column in format.columns]
-        for path in filter(None, (self._requests, self._path)):
-            mapping = self._mapping if path is self._path else {}
-            for row in read_rows(path, self._columns, mapping, hints=hints):
-                if isinstance(row, BadRow) and path is not self._path:
-                    raise InputError(f"{path}, line {row.line}: {row.cause}")
+        """From the first span on, rows wait for the log's end, since a later one may be of the same call."""
+        with closing(Backlog(self._skipped)) as backlog:
+            for row in self._rows():
+                if isinstance(row, InputError):
+                    yield from self._all(backlog.take())  # What came before it is still evidence.
+                    raise row
                 if isinstance(row, BadRow):
                     yield row
-                elif "request" in row.fields or ("query" in row.fields and "response" in row.fields):
-                    yield from self._in_turn(row.line, row.fields)
+                elif isinstance(row, _Traced):
+                    backlog.add_trace(row.line, row.fields)
+                elif backlog:
+                    backlog.add(row.line, row.fields)
                 else:
-                    yield from self._translate(row)
-        yield from self._all(self._spans.take())
+                    yield from self._interactions(row.line, row.fields)
+            yield from self._all(backlog.take())
 
-    def _translate(self, row: Row) -> Iterator[Line | BadRow]:
+    def _rows(self) -> Iterator[Row | BadRow | InputError]:
+        """Yields rows with Pratique's own columns, and last any fault that ends the file."""
+        hints = [column for format in self._formats for column in format.columns]
+        try:
+            for path in filter(None, (self._requests, self._path)):
+                mapping = self._mapping if path is self._path else {}
+                for row in read_rows(path, self._columns, mapping, hints=hints):
+                    if isinstance(row, BadRow) and path is not self._path:
+                        raise InputError(f"{path}, line {row.line}: {row.cause}")
+                    if isinstance(row, BadRow) or _is_own(row.fields):
+                        yield row
+                    else:
+                        yield from self._translate(row)
+        except InputError as error:
+            yield error
+
+    def _translate(self, row: Row) -> Iterator[Row | BadRow]:
         given = Fields(row.fields)
         format = next((each for each in self._formats if _recognises(each, given)), None)
         if format is None:
-            yield from self._in_turn(row.line, row.fields)
+            yield row
             return
         added, mapped = (
             {n: row.fields[n] for n in names if n in row.fields} for names in (_ADDED, self._mapped)
@@ -90,16 +110,7 @@ class Log:
                 yield BadRow(row.line, str(translated))
                 continue
             fields = added | {name: it for name, it in translated.items() if it is not None} | mapped
-            if "parent" in fields:
-                yield from self._all(self._spans.add(row.line, fields))
-            else:
-                yield from self._in_turn(row.line, fields)
-
-    def _in_turn(self, line: int, fields: Mapping[str, Any]) -> Iterable[Line | BadRow]:
-        """Reads a row after any spans that still wait, so that the file's order is kept."""
-        if self._spans.waiting:
-            return self._all([*self._spans.take(), (line, fields)])
-        return self._interactions(line, fields)
+            yield (_Traced if "parent" in fields else Row)(row.line, fields)
 
     def _all(self, rows: Iterable[tuple[int, Mapping[str, Any]]]) -> Iterator[Line | BadRow]:
         for line, fields in rows:
@@ -119,8 +130,6 @@ class Log:
         fresh = [turn for turn in earlier if _identity(turn) not in self._conversations]
         if len(fresh) < len(earlier):
             self._skipped["turns that an earlier row ended with"] += len(earlier) - len(fresh)
-        if len(self._conversations) >= MOST_REMEMBERED:
-            self._conversations.clear()
         self._conversations.add(_identity(last))
         return [*fresh, last]
 
@@ -143,6 +152,10 @@ class PromptLog(Log):
 def read_log(path: Path | str, mapping: Mapping[str, str] | None = None, requests: Path | None = None) -> Log:
     """`requests` is the input file of a batch whose output is at `path`."""
     return Log(Path(path), mapping or {}, requests)
+
+
+def _is_own(fields: Mapping[str, Any]) -> bool:
+    return "request" in fields or ("query" in fields and "response" in fields)
 
 
 def _recognises(format: Format, row: Fields) -> bool:

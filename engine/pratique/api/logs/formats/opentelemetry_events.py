@@ -18,14 +18,13 @@ class _Prompt(Struct):
     messages: list[Json] = []
     calls: int = 0
     is_mixed: bool = False
-    """Calls have overlapped, so there is no telling which answer is to which messages."""
+    """Calls may have overlapped, and then there is no telling which answer is to which messages."""
 
     def add(self, message: Json) -> None:
         last, role = self.messages[-1]["role"] if self.messages else None, message["role"]
         if last is None or (role == "system" and last != "system") or role == last == "user":
             self.calls += 1
             self.is_mixed |= self.calls > 1
-            self.messages = []
         self.messages.append(message)
 
 
@@ -47,18 +46,16 @@ class OpenTelemetryEvents(Format):
             elif is_message(name):
                 self._prompts.setdefault(span, _Prompt()).add(message_of(name, body))
             elif name == CHOICE and not body.get("index"):
-                yield from self._call(record, message_of(name, body))
+                yield self._call(record, message_of(name, body))
             else:
                 yield "further choices" if name == CHOICE else "log records that are not a model's answer"
 
-    def _call(self, record: Span, answer: Json) -> Iterator[Json | str]:
+    def _call(self, record: Span, answer: Json) -> Json:
         span = record.columns["parent"]
         prompt = self._prompts.pop(span, _Prompt())
         if prompt.calls > 1:
             self._prompts[span] = _Prompt([], prompt.calls - 1, True)
-        if prompt.is_mixed:
-            yield "prompts of calls that overlapped, whose events name no span of their own"
-        is_known = not prompt.is_mixed and has_text(prompt.messages)
-        yield record.columns | exchange(
-            prompt.messages if is_known else None, [answer] if has_text([answer]) else None
-        )
+        answered = [answer] if has_text([answer]) else None
+        call = record.columns | exchange(prompt.messages if has_text(prompt.messages) else None, answered)
+        # A prompt may have two user messages in a row. Only a second answer under its span shows an overlap.
+        return call | {"if_overlapped": exchange(None, answered)} if prompt.is_mixed else call
