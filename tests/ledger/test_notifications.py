@@ -41,7 +41,7 @@ on_sqlite = pytest.mark.parametrize("where", ["sqlite"], indirect=True)
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
     monkeypatch.setattr(background, "DELIVERY_SECONDS", 0.02)
-    monkeypatch.setattr(outbox, "LONGEST_PAUSE_SECONDS", 0.05)
+    monkeypatch.setattr(outbox, "LONGEST_PAUSE_SECONDS", 0)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 

@@ -192,11 +192,13 @@ class LedgerRunner:
     async def _notify(self) -> None:
         if not (self.notifier and self.ledger.has_key):
             return
-        self._unreviewed.intersection_update(self.own_models if self._unreviewed else ())
-        for model in list(filter(self.is_loaded, self._unreviewed)):
-            self._unreviewed.discard(model)
-            await self.call(self.notifier.review, model, time.time())
-        while await self.notifier.deliver(self.tasks):
+        while True:  # New matters are looked for in every round, or failing addresses could hold them up.
+            self._unreviewed.intersection_update(self.own_models if self._unreviewed else ())
+            for model in list(filter(self.is_loaded, self._unreviewed)):
+                self._unreviewed.discard(model)
+                await self.call(self.notifier.review, model, time.time())
+            if not await self.notifier.deliver(self.tasks):
+                return
             await asyncio.sleep(POLL_SECONDS)
 
     async def _move_to_archive(self) -> None:
