@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,21 @@ def fill_up(path):
         path.write_bytes(bytes(80 * MIB))
 
 
+def leak_across_restarts(open_ledger):
+    """No batch is proof by itself. Returns how many answers it took."""
+    with open_ledger() as bystander:
+        for number in range(1, 20):
+            assert bystander.standing(MODEL).phase == "Active"
+            with open_ledger() as ledger:
+                ledger.space.renew_reserve()
+                assert ledger.space.keeping() == "decisions"
+                ledger.ingest(MODEL, Batch(stream="leaks", number=number, records=answers(4, **leak())))
+                assert bystander.fold(MODEL).pressure() == ledger.fold(MODEL).pressure()
+                if ledger.standing(MODEL).phase == "Quarantined":
+                    return 4 * number
+    raise AssertionError("the gate never tripped")
+
+
 def fill_with_traffic(folder):
     """Runs on the small volume."""
     with Ledger.open(Path(folder) / "ledger.db") as ledger:
@@ -89,9 +105,7 @@ def fill_with_traffic(folder):
             texts = {one.id: exchange(os.urandom(4000).hex()) for one in traffic[-6:]}
             ledger.ingest(MODEL, Batch(stream="pod", number=sent, records=traffic, texts=texts))
         assert list(dict.fromkeys(stages)) == ["everything", "flagged", "decisions"]
-        assert ledger.standing(MODEL).phase == "Active"
-        ledger.ingest(MODEL, Batch(stream="pod", number=sent + 1, records=answers(400, **leak())))
-        assert ledger.standing(MODEL).phase == "Quarantined"
+        sent += leak_across_restarts(partial(Ledger.open, Path(folder) / "ledger.db"))
     with Ledger.open(Path(folder) / "ledger.db") as ledger:
         readmit(ledger)
         ledger.append(MODEL, [Hold(cause="manual", reason="Complaint")])
@@ -99,7 +113,7 @@ def fill_with_traffic(folder):
         kept = sum(entry.record.lane == "production" for entry in ledger.entries(MODEL, [Answer]))
     [chain] = verify_source(f"{folder}/ledger.db").chains
     assert (chain.fault, chain.signatures_checked) == (None, 1)
-    assert kept + chain.dropped["Answer"] == sent + 400
+    assert kept + chain.dropped["Answer"] == sent
     assert chain.dropped["text"] > 0
     with Ledger.open(Path(folder) / "ledger.db") as ledger:
         retention.apply_retention(ledger, MODEL, time.time() + 200 * retention.DAY)
@@ -117,6 +131,7 @@ def test_a_ledger_that_fills_its_own_volume_still_trips_readmits_and_counts_what
 
 def test_on_a_full_postgresql_disk_the_gate_trips_and_recording_resumes_with_room(tmp_path, monkeypatch):
     monkeypatch.setattr(postgres_reserve, "RESERVE_MIB", 8)
+    monkeypatch.setattr(postgres_reserve, "VACUUM_EVERY", 3)
     with (
         small_volume(tmp_path / "volume", 80) as (volume, inside),
         postgres(tmp_path / "volume/data", inside=inside) as new_database,
@@ -125,18 +140,23 @@ def test_on_a_full_postgresql_disk_the_gate_trips_and_recording_resumes_with_roo
         begin(ledger)
         ledger.space.renew_reserve()
         fill_up(volume / "ballast")
-        for number in range(1, 4):
-            ledger.ingest(MODEL, Batch(stream="pod", number=number, records=answers(100)))
-        ledger.ingest(MODEL, Batch(stream="pod", number=4, records=answers(100, **leak())))
+        for number in range(1, 41):
+            ledger.ingest(
+                MODEL, Batch(stream="pod", number=number, records=answers(100 if number < 4 else 1))
+            )
+        assert sql(ledger, "SELECT pg_table_size('snapshots')") < 150_000
+        leaks = leak_across_restarts(partial(Ledger.open, where, key=ledger.key))
         ledger.space.renew_reserve()
         assert (ledger.standing(MODEL).phase, ledger.room().keeping) == ("Quarantined", "decisions")
         readmit(ledger)
         (volume / "ballast").unlink()
         ledger.space.renew_reserve()
-        ledger.ingest(MODEL, Batch(stream="pod", number=5, records=answers(7, revision="r2")))
+        ledger.ingest(MODEL, Batch(stream="pod", number=41, records=answers(7, revision="r2")))
+        ledger.append(MODEL, [Hold(cause="manual", reason="Complaint")])
         [chain] = verify_source(where).chains
         kept = sum(entry.record.lane == "production" for entry in ledger.entries(MODEL, [Answer]))
-    assert (chain.fault, chain.dropped, kept) == (None, {"Answer": 400}, 7)
+    assert (chain.fault, chain.dropped, kept) == (None, {"Answer": 337 + leaks}, 7)
+    assert (len(chain.resumed_at), chain.decisions_replayed) == (1, 1)
 
 
 def test_when_something_else_fills_the_volume_people_are_told_and_a_quarantine_is_still_stored(tmp_path):

@@ -194,7 +194,7 @@ class Ledger:
                     cached = self._cached_fold(connection, head)
                     writer = Writer(connection, key, head, cached, time.time() if at is None else at, keeping)
                     yield writer
-                    writer.finish()
+                    writer.finish(snapshot=cached.has_unsaved_evidence and self.space.reuses_room())
             except BaseException:
                 self._folds.pop(model, None)  # Its fold has seen records that were rolled back.
                 raise

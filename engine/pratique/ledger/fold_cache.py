@@ -36,13 +36,17 @@ class CachedFold:
         """The traffic records that the gate has not read, until that has been put on record."""
         self.state_at = 0.0
         """When the chain began, or last took a `GateState`."""
+        self.dropped: str | None = None
+        """The head's counts of dropped records when this fold was last level with it."""
+        self.has_unsaved_evidence = False
+        """The gate has counted dropped records, which only a snapshot can keep."""
 
     def catch_up(self, connection: Connection, head: Head) -> None:
         walk = self.walk
-        if (walk.seq, walk.hash) == (head.seq, head.hash):
+        if (walk.seq, walk.hash, self.dropped) == (head.seq, head.hash, head.dropped):
             return
-        if walk.seq == 0 or head.seq - walk.seq > SNAPSHOT_EVERY:
-            self._restore(connection, head)
+        self.dropped = head.dropped
+        self._restore(connection, head)
         after = walk.seq or self._begin(connection, head)
         self._fold(connection, head, after, head.seq, range(head.seq + 1))
         is_at_head = (walk.seq, walk.hash) == (head.seq, head.hash)
@@ -57,14 +61,14 @@ class CachedFold:
         return self.walk.seq - self.snapshot_seq >= SNAPSHOT_EVERY
 
     def snapshot(self, connection: Connection, head: Head, key: LedgerKey) -> None:
-        """Keeps the time to start from growing with history."""
+        """Keeps the time to start from growing with history. It takes the place of the last one."""
         walk = self.walk
         state = f"{walk.lasting}\n{self.state_at}\n".encode() + gate_state.packed(self.fold)
         signature = key.sign(_claim(walk.seq, walk.hash, state))
         connection.execute(delete(snapshots).where(_OF_CHAIN), {"of": head.id})
         row = {"chain": head.id, "seq": walk.seq, "hash": walk.hash, "state": state, "signature": signature}
         connection.execute(insert(snapshots), row)
-        self.snapshot_seq = walk.seq
+        self.snapshot_seq, self.has_unsaved_evidence = walk.seq, False
 
     def _begin(self, connection: Connection, head: Head) -> int:
         """Reads a chain from its start, as after an upgrade of the gate. Returns how far it got.
@@ -120,9 +124,9 @@ class CachedFold:
         self.fold.step(entry)
 
     def _restore(self, connection: Connection, head: Head) -> None:
-        """A snapshot is only a shortcut: one that is forged, or from another gate, is passed over."""
+        """A snapshot that is forged, or from another gate, is passed over."""
         walk = self.walk
-        row = connection.execute(_SNAPSHOT, {"of": head.id, "first": walk.seq + 1, "last": head.seq}).first()
+        row = connection.execute(_SNAPSHOT, {"of": head.id, "first": walk.seq, "last": head.seq}).first()
         if row is None or not is_signed(self.public_key, _claim(row.seq, row.hash, row.state), row.signature):
             return
         lasting, state_at, state = row.state.split(b"\n", 2)

@@ -83,14 +83,15 @@ class Writer:
         self._keeping = keeping
         self._has_traffic = False
         self._dropped = None if head.dropped is None else Counter(msgspec.json.decode(head.dropped))
-        if keeping == "everything":
+        has_room_again = keeping == "everything" and self._dropped is not None
+        if has_room_again:
             self._count_dropped()
             self._dropped = None
         if cached.damage:
             # Signing on top of a broken chain would otherwise make it look whole.
             self._write(Damaged(message=cached.damage))
             cached.damage = None
-        if cached.passed_over:
+        if cached.passed_over or has_room_again:
             self._note_state()
 
     def add(self, record: Record, texts: Mapping[str, Exchange]) -> None:
@@ -141,6 +142,7 @@ class Writer:
         signature = Checkpoint.sign(self._key, head.model, head.seq, head.hash).signature
         self.head = head._replace(signature=signature, dropped=dropped)
         rows.move_head(self.connection, self.head)
+        self._cached.dropped = dropped
         if snapshot or self._cached.is_snapshot_due:
             self._cached.snapshot(self.connection, self.head, self._key)
 
@@ -171,6 +173,7 @@ class Writer:
             self._write(record)
             return
         self._drop(type(record).__name__)
+        self._cached.has_unsaved_evidence = True
         walk = self._cached.walk
         for decision in self.fold.step(Entry(walk.seq, self._at, walk.hash, record)):
             self._count_dropped()

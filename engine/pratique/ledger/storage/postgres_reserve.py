@@ -17,18 +17,28 @@ from pratique.ledger.storage import database
 RESERVE_MIB = 64
 FULL_SECONDS = 150
 """How long the disk counts as full, unless the ledger's service looks again."""
+VACUUM_EVERY = 50
+"""On a full disk each write replaces a snapshot, and would use up the reserve before autovacuum came."""
+MOST_DEAD_SNAPSHOTS = 200
 
 
 class PostgresReserve:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.is_held, self._full_until = False, 0.0
+        self.is_clogged = False
+        """An old transaction, such as pg_dump's, keeps replaced snapshots from being removed."""
+        self._writes = 0
 
     def keeping(self) -> Keeping:
         return "decisions" if time.monotonic() < self._full_until else "everything"
 
     @contextmanager
     def writing(self) -> Iterator[None]:
+        if self.keeping() != "everything":
+            self._writes += 1
+            if self._writes % VACUUM_EVERY == 0:
+                self._vacuum()
         try:
             yield
         except database.StorageFull:
@@ -48,7 +58,14 @@ class PostgresReserve:
         except database.StorageFull:
             self._note_full()
         else:
-            self.is_held, self._full_until = True, 0
+            self.is_held, self.is_clogged, self._full_until = True, False, 0
+
+    def _vacuum(self) -> None:
+        engine = self._engine.execution_options(isolation_level="AUTOCOMMIT")
+        with suppress(database.StorageError), database.transaction(engine) as connection:
+            connection.exec_driver_sql("VACUUM (SKIP_LOCKED, TRUNCATE false) snapshots")
+            dead = connection.exec_driver_sql("SELECT pg_stat_get_dead_tuples('snapshots'::regclass)")
+            self.is_clogged = dead.scalar_one() > MOST_DEAD_SNAPSHOTS
 
     def _note_full(self) -> None:
         self.is_held, self._full_until = False, time.monotonic() + FULL_SECONDS

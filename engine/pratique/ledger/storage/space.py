@@ -34,6 +34,10 @@ class Space:
     def writing(self) -> AbstractContextManager[None]:
         return self._reserve.writing() if self._reserve else nullcontext()
 
+    def reuses_room(self) -> bool:
+        """Whether a row that is written again and again takes its own room back."""
+        return not (isinstance(self._reserve, PostgresReserve) and self._reserve.is_clogged)
+
     def renew_reserve(self) -> None:
         """A volume's is renewed with each write."""
         if isinstance(self._reserve, PostgresReserve):
