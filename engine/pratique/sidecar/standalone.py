@@ -5,6 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -14,8 +15,9 @@ from pratique.ledger.book import Ledger
 from pratique.ledger.notify.notifier import Directory
 from pratique.ledger.notify.senders import Audience
 from pratique.ledger.service.access import shared_secret
-from pratique.ledger.service.background import LedgerRunner
+from pratique.ledger.service.background import DELIVERY_SECONDS, LedgerRunner
 from pratique.ledger.service.client import LedgerClient
+from pratique.ledger.service.open_matters import OpenMatters
 from pratique.ledger.service.server import make_app
 from pratique.ledger.storage.archive import Archive
 from pratique.meter import GpuMeter
@@ -43,6 +45,9 @@ async def standalone(
         ledger = stack.enter_context(Ledger.open(ledger_file))
         directory = Directory.of_one(settings.model, audience) if audience else None
         runner = LedgerRunner(ledger, directory=directory, archive=archive)
+        matters = OpenMatters(ledger, settings.model, settings.spool_dir / "open.json")
+        matters.put_back()
+        stack.callback(matters.save)
         client = await stack.enter_async_context(ledger_service(ledger, runner))
         meter = stack.enter_context(GpuMeter(settings.gpus))
         sidecars = [
@@ -53,6 +58,7 @@ async def standalone(
             log.warning("%s", warning)
         wishes = ProfileSet(name=profile.name, spec=profile.stored()), RevisionSet(revision=settings.revision)
         await client.control(settings.model, wishes)
+        runner.tasks.every("noting what is open", DELIVERY_SECONDS, partial(runner.call, matters.save))
         for sidecar in sidecars:
             await stack.enter_async_context(sidecar.running())
         for sidecar, lane_port in zip(sidecars, (port, probation_port), strict=True):

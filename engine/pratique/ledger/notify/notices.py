@@ -21,7 +21,7 @@ EXPIRY_WARNING_SECONDS = 2 * 3600
 _BY_SOURCE = {
     "manual": "a person asked for it",
     "revision": "it runs a revision that is barred",
-    "restored": "the cluster remembers an incident that the ledger had lost",
+    "restored": "the ledger had lost an incident that is still open",
 }
 
 

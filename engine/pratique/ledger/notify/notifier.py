@@ -63,7 +63,7 @@ class Notifier:
         self._file = file and str(Path(file).absolute())  # Whoever is paged is in some other folder.
         self._audiences: dict[str, str] = {}
         self._sending = 0
-        self.has_lost_records: dict[str, bool] = {}
+        self.has_lost_records = {} if directory.only_model is None else {directory.only_model: False}
         """By model, whether the chain lacked the checkpoint that the operator last showed."""
 
     def review(self, model: str, now: float) -> None:

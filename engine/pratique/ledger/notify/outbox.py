@@ -1,10 +1,10 @@
 """The open matters and the notices that wait to be sent. Both are in the database, which replicas share."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, insert, select, true, update
 
 from pratique.ledger.notify.notices import Notice
 from pratique.ledger.notify.senders import Envelope, stamped
@@ -28,6 +28,30 @@ class Parcel(NamedTuple):
     address: str
     envelope: Envelope
     tries: int
+
+
+class Told(msgspec.Struct):
+    """One audience's rows in each of the two tables."""
+
+    matters: list[dict[str, Any]]
+    outbox: list[dict[str, Any]]
+
+
+def told_to(connection: Connection, audience: str) -> Told:
+    def rows_of(table: Table) -> list[dict[str, Any]]:
+        found = select(table).where(table.c.audience == audience).order_by(*table.primary_key)
+        return [
+            {name: row[name] for name in row if name != "id"} for row in connection.execute(found).mappings()
+        ]
+
+    return Told(rows_of(matters), rows_of(outbox))
+
+
+def put_back(connection: Connection, audience: str, told: Told) -> None:
+    for table, rows in ((matters, told.matters), (outbox, told.outbox)):
+        connection.execute(delete(table).where(table.c.audience == audience))
+        for row in rows:
+            insert_if_new(connection, table, **row)
 
 
 def open_matters(connection: Connection, model: str) -> dict[str, Matter]:
