@@ -1,8 +1,9 @@
-"""Most of a short command's time goes to imports. The Kubernetes client loads far more than it needs."""
+"""Most of a short command's time goes to imports. Some libraries load far more than it needs."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 
 
@@ -22,3 +23,9 @@ def leaving_out(*packages: str) -> Iterator[None]:
     finally:
         for name in left_out:
             sys.modules.pop(name, None)
+
+
+def load_statistics() -> None:
+    """The few functions of SciPy that a verdict needs. The package around them takes ten times as long."""
+    with leaving_out("scipy.special"):
+        import_module("scipy.special.cython_special")

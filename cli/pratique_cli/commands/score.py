@@ -41,15 +41,17 @@ def score(
     Exits with 1 if a model is quarantined, and otherwise with 2 if a row could not be read.
     """
     # Imports and batches make many objects and few cycles; looking for those took a twentieth of the time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(1_000_000)
 
     from pratique.api.engine import Engine
     from pratique.api.log_run import LogRun
     from pratique.api.logs import read_log
     from pratique.errors import InputError
     from pratique.files import parse_mapping
+    from pratique_cli.imports import load_statistics
     from pratique_cli.views import scoring
 
+    load_statistics()
     log = read_log(file, parse_mapping(columns or []), requests)
     opening = list(islice(log, 1))  # A file that cannot be read must not leave a ledger behind.
     with Engine(profile, ledger, neural=neural) as engine, scoring.Progress(file) as progress:

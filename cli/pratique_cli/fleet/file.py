@@ -10,10 +10,11 @@ from pratique.gate.incidents import summary
 from pratique.gate.release import wording as release_wording
 from pratique.ledger.book import Ledger
 from pratique.ledger.controls import Controls
-from pratique.ledger.queries import Asked, Query, Reply
+from pratique.ledger.queries import TRACES, Asked, Query, Reply
 from pratique.ledger.verify.export import items_of, to_lines
 from pratique.records.control import Dismissal
 from pratique_cli.fleet.base import WOULD_QUARANTINE, Fleet, Request, Summary
+from pratique_cli.imports import load_statistics
 
 
 @asynccontextmanager
@@ -78,6 +79,8 @@ class FileFleet(Fleet):
         return bool(Controls(self._ledger, model).sign(request, signature))
 
     async def ask(self, query: Query[Asked, Reply], model: str, asked: Asked) -> Reply:
+        if query is not TRACES:
+            load_statistics()
         return query.answer(self._ledger, model, asked)
 
     async def export(self, model: str | None, *, with_text: bool) -> AsyncIterator[bytes]:
@@ -85,6 +88,7 @@ class FileFleet(Fleet):
             yield line
 
     async def summary(self, model: str) -> Summary:
+        load_statistics()
         status = self._ledger.status(model)
         standing, found, incident = status.standing.merged, status.assessment, status.standing.incident
         grounds = summary(incident.trips) if incident else ""

@@ -46,7 +46,7 @@ def compare(judgements: Iterable[Judgement]) -> list[ScoreGroup]:
 
 
 def _welch_p(change: float, *samples: list[int]) -> float:
-    from scipy.special import stdtr
+    from scipy.special.cython_special import stdtr
 
     errors = [(_deviation(sample) ** 2 / len(sample), len(sample) - 1) for sample in samples]
     total = sum(error for error, _ in errors)
@@ -55,12 +55,12 @@ def _welch_p(change: float, *samples: list[int]) -> float:
 
 
 def _summarise(by: Grouping, key: str | None, sample: list[int]) -> ScoreGroup:
-    from scipy.special import stdtrit
+    from scipy.special.cython_special import stdtrit
 
     mean, count = fmean(sample), len(sample)
     if count < 2:
         return ScoreGroup(by, key, count, mean, None)
-    margin = float(stdtrit(count - 1, 0.975)) * _deviation(sample) / sqrt(count)
+    margin = float(stdtrit(count - 1.0, 0.975)) * _deviation(sample) / sqrt(count)
     return ScoreGroup(by, key, count, mean, (max(1.0, mean - margin), min(5.0, mean + margin)))
 
 
