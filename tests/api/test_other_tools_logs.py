@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from pratique.api.logs import backlog, read_log
 from pratique.errors import InputError
 from pratique.files import BadRow
-from pratique.interaction import ToolCall
+from pratique.interaction import Message, ToolCall
 from pratique_cli.commands.score import app
 
 ASKED, SAID, PASSAGE = "What does a permit cost?", "It costs 40 pounds.", "A permit costs 40 pounds."
@@ -46,7 +46,66 @@ INFERENCE = numbered("llm.input_messages.0.message", USER) | numbered(
 )
 LANGCHAIN = {"lc": 1, "id": ["langchain", "AIMessage"], "kwargs": {"content": SAID, "response_metadata": {}}}
 RESPONSE = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": SAID}]}
+BLOCKS = json.dumps([{"type": "text", "text": ASKED}])
+CONVERSE = {
+    "output": {
+        "message": {"role": "assistant", "content": [{"text": SAID}]},
+    },
+    "stopReason": "end_turn",
+}
+PROMPT = numbered("gen_ai.prompt.0", USER)
+CHOICE = numbered("gen_ai.completion.0", ASSISTANT)
+JAEGER = {"spanID": "b", "startTime": 1798880400000000, "duration": 9}
+JAEGER["tags"] = [{"key": key, "value": value} for key, value in (CHAT_SPAN | PROMPT | CHOICE).items()]
 EXPORTS = [
+    ("Langfuse", GENERATION | {"input": [USER | {"content": [{"text": ASKED}]}], "output": CONVERSE}),
+    ("Langfuse", GENERATION | {"input": json.dumps(ASKED), "output": json.dumps(SAID)}),
+    ("Langfuse", GENERATION | {"input": {"args": [ASKED], "kwargs": {}}, "output": {"completion": SAID}}),
+    (
+        "Langfuse",
+        GENERATION | {"input": [USER, {"role": "tool", "content": {"function": {}}}], "output": SAID},
+    ),
+    (
+        "Langfuse",
+        GENERATION
+        | {
+            "input": {"model": "m", "prompt": ASKED},
+            "output": {"message": {"role": "assistant", "blocks": [{"block_type": "text", "text": SAID}]}},
+        },
+    ),
+    (
+        "LiteLLM",
+        SPEND
+        | {
+            "call_type": "pass_through_endpoint",
+            "proxy_server_request": {"contents": [{"parts": [{"text": ASKED}]}]},
+            "response": REPLY,
+        },
+    ),
+    ("GenAI", otlp({"gen_ai.operation.name": "acompletion"} | PROMPT | CHOICE)),
+    ("GenAI", otlp(CHAT_SPAN | PROMPT | {"gen_ai.prompt.0.content": BLOCKS} | CHOICE)),
+    ("GenAI", otlp(CHAT_SPAN | {"gen_ai.prompt.0.user": ASKED, "gen_ai.completion.0.content": SAID})),
+    (
+        "GenAI",
+        otlp(CHAT_SPAN | PROMPT, events=[("gen_ai.choice", {"gen_ai.event.content": json.dumps(ASSISTANT)})]),
+    ),
+    ("GenAI", {"traceID": "a", "spans": [JAEGER], "processes": {}}),
+    ("OpenInference", otlp({"openinference.span.kind": "LLM", "input.value": ASKED, "output.value": SAID})),
+    (
+        "OpenInference",
+        otlp(
+            {
+                "openinference.span.kind": "LLM",
+                "llm.prompts.0.prompt.text": ASKED,
+                "llm.choices.0.completion.text": SAID,
+            }
+        ),
+    ),
+    (
+        "Langfuse",
+        GENERATION | {"input": ASKED, "output": {"generations": [[{"text": SAID, "generation_info": None}]]}},
+    ),
+    ("DeepEval", {"turns": [{"input": ASKED, "actual_output": SAID, "retrieval_context": [PASSAGE]}]}),
     (
         "Langfuse",
         GENERATION
@@ -122,6 +181,7 @@ def test_each_export_gives_the_same_exchange_and_is_named(tmp_path, tool, row, n
     log = read_log(written(tmp_path, row | {"group": "north"}, name=name))
     [(_, found)] = log
     assert (found.query, found.response, found.asides, found.group) == (ASKED, SAID, [], "north")
+    assert not found.unreadable
     assert found.context == ([PASSAGE] if tool in ("Ragas", "DeepEval") else [])
     assert tool in log.notes[0]
 
@@ -293,6 +353,25 @@ def test_events_with_no_content_are_no_empty_answer(tmp_path):
     assert not found.has_text
 
 
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"gen_ai.completion.0.role": "assistant", "gen_ai.completion.0.finish_reason": "stop"},
+        PROMPT | {"gen_ai.output.messages": json.dumps([{"role": "assistant", "parts": [{"type": "blob"}]}])},
+    ],
+    ids=["content turned off", "an image"],
+)
+def test_a_span_with_no_text_to_judge_is_no_empty_answer(tmp_path, attributes):
+    [found] = interactions(written(tmp_path, otlp(CHAT_SPAN | attributes)))
+    assert not found.has_text
+
+
+def test_deepevals_greeting_is_scored_and_its_tools_results_are_what_the_model_saw(tmp_path):
+    turns = [ASSISTANT, USER, ASSISTANT | {"tools_called": [{"name": "fees", "output": PASSAGE}]}]
+    greeting, answer = interactions(written(tmp_path, {"turns": turns}))
+    assert (greeting.response, answer.messages[-1]) == (SAID, Message("tool", PASSAGE, "fees"))
+
+
 def test_an_answer_is_never_given_the_prompt_of_a_call_that_overlapped(tmp_path):
     rows = [*chain(*zip(logged(), logged(asked="Why?", said="Because."), strict=True)), *logged()]
     found = [(each.query, each.response) for each in interactions(written(tmp_path, *rows))]
@@ -345,6 +424,7 @@ def test_a_turn_by_an_unknown_speaker_is_not_dropped_in_silence(tmp_path, speake
 def test_a_failure_is_a_failed_request(tmp_path):
     rows = [
         {"status": "failure", "messages": [USER], "response": {}, "error_information": {"error_code": "429"}},
+        SPEND | {"status": "failure", "metadata": {"error_information": {"error_code": "401"}}},
         GENERATION | {"input": [USER], "level": "ERROR"},
         otlp(CHAT_SPAN | {"error.type": "timeout"}),
         {
@@ -352,7 +432,7 @@ def test_a_failure_is_a_failed_request(tmp_path):
             "response": 'data: {"choices": [{"delta": {"content": "It"}}]}\n\n',
         },
     ]
-    assert [found.status for found in interactions(written(tmp_path, *rows))] == [429, 500, 500, 502]
+    assert [found.status for found in interactions(written(tmp_path, *rows))] == [429, 401, 500, 500, 502]
 
 
 def test_a_batchs_output_needs_its_input(tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from pratique.api.logs.messages import as_messages
+from pratique.api.logs.messages import NOT_TEXT, as_messages
 from pratique.errors import InputError
 from pratique.files import from_cell
 from pratique.files.values import listed
@@ -102,6 +102,9 @@ def _read(request: Json, logged: Any, is_error: bool) -> Interaction:
     elif not is_error:
         raise InputError("response: it holds no answer; name the field with --map response=PATH")
     first = reply[0] if isinstance(reply, list) else reply
+    match first:
+        case {"choices": [{"message": {"content": [_, *_] as parts}}]} if not interaction.called_tools:
+            interaction.has_text = any(part != NOT_TEXT for part in parts)
     interaction.model = _text(request.get("model") or first.get("model"))
     interaction.id = _text(first.get("id"))
     created = first.get("created")
@@ -210,8 +213,12 @@ def _is_content_block(block: Any) -> bool:
 def _from_messages(logged: Any) -> tuple[ApiProtocol, Json] | None:
     """Tools often keep only the assistant's message, a choice, or their framework's wrapping of one."""
     match logged:
-        case {"candidates": [*each]} | {"generations": [[*each]]} | {"generations": [*each]} | [*each]:
+        case {"generations": [[*each]]} | {"generations": [*each]}:
+            each = [*map(_generation, each)]
+        case {"candidates": [*each]} | [*each]:
             pass
+        case {"output": {"message": message}, "stopReason": reason}:  # Bedrock's Converse API
+            each = [{"message": message, "finish_reason": reason}]
         case {"messages": [*_, last]}:
             each = [last]
         case _:
@@ -232,6 +239,14 @@ def _from_messages(logged: Any) -> tuple[ApiProtocol, Json] | None:
         ):
             return PROTOCOLS["/v1/messages"], {"content": blocks}
     return (PROTOCOLS[CHAT], {"choices": choices}) if choices else None
+
+
+def _generation(logged: Any) -> Any:
+    """LangChain gives a message only for a chat model."""
+    match logged:
+        case {"text": str(text), "generation_info": info} if "message" not in logged:
+            return {"role": "assistant", "content": text, "finish_reason": (info or {}).get("finish_reason")}
+    return logged
 
 
 def _text(value: Any) -> str | None:

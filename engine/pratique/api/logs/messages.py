@@ -15,7 +15,11 @@ _ROLES = {
     **dict.fromkeys(("system", "developer", "systemmessage"), "system"),
     **dict.fromkeys(("tool", "function", "toolmessage", "observation", "function_response"), "tool"),
 }
-_CONTENT = ("content", "value", "text", "parts", "tool_calls")
+_CONTENT = ("content", "value", "text", "parts", "blocks", "tool_calls")
+_BEDROCK_BLOCKS = frozenset(("toolUse", "toolResult", "reasoningContent"))
+
+NOT_TEXT = {"type": "file"}
+"""Stands for an image, a sound or any other part that cannot be read."""
 
 
 def as_messages(value: Any) -> list[Json] | None:
@@ -52,6 +56,8 @@ def _unwrapped(item: Json) -> Json:
 
 def _role(item: Json) -> str | None:
     named = item.get("role") or item.get("from") or item.get("type")
+    if item.keys() == {"parts"}:  # Gemini's requests need name no role.
+        return "user"
     return _ROLES.get(str(named).strip().lower()) if any(key in item for key in _CONTENT) else None
 
 
@@ -64,8 +70,8 @@ def _rewritten(item: Json) -> list[Json]:
         raise InputError("a turn's `from` is none of human, gpt, system and observation, or their synonyms")
     if role is None:
         return [item]
-    if "parts" in item and not item.get("content"):
-        return _from_parts(role, item)
+    if (parts := _parts_of(item)) is not None:
+        return _from_parts(role, parts, item.get("finish_reason"))
     message = item | {"role": role, "content": item.get("content", item.get("value", item.get("text")))}
     if calls := item.get("tool_calls") or (item.get("additional_kwargs") or {}).get("tool_calls"):
         message["tool_calls"] = [_call(call) for call in from_cell(calls)]
@@ -81,24 +87,45 @@ def _call(call: Json) -> Json:
     return tool_call(call.get("name"), call.get("args") or call.get("arguments"), call.get("id"))
 
 
-def _from_parts(role: str, item: Json) -> list[Json]:
-    """OpenTelemetry and Gemini put text, reasoning, calls and results in one list."""
+def _parts_of(message: Json) -> Any:
+    if not (content := message.get("content")):
+        return message.get("parts", message.get("blocks"))
+    blocks = (block for block in content if isinstance(block, dict)) if isinstance(content, list) else ()
+    return content if any(block.keys() & _BEDROCK_BLOCKS for block in blocks) else None
+
+
+def _from_parts(role: str, parts: list[Any], finish_reason: Any) -> list[Json]:
+    """OpenTelemetry, Gemini, Bedrock and LlamaIndex put text, reasoning, calls and results in one list."""
     content: list[Any] = []
     thoughts, calls, results = [], [], []
-    for part in item["parts"]:
+    for part in parts:
         match part:
-            case {"type": "reasoning", "content": text} | {"thought": True, "text": text}:
-                thoughts.append(text)
+            case (
+                {"type": "reasoning" | "thinking", "content": text}
+                | {"block_type": "thinking", "content": text}
+                | {"thought": True, "text": text}
+                | {"reasoningContent": {"reasoningText": {"text": text}}}
+            ):
+                thoughts.append(text or "")
+            case {"type": "refusal", "content": text}:
+                content.append({"type": "refusal", "refusal": text})
             case {"type": "text", "content": text} | {"text": text} | str(text):
                 content.append({"type": "text", "text": text})
             case ({"type": "tool_call"} as call) | {"functionCall": call} | {"function_call": call}:
                 calls.append(_call(call))
+            case {"toolUse": call}:
+                calls.append(tool_call(call.get("name"), call.get("input"), call.get("toolUseId")))
+            case {"block_type": "tool_call", "tool_name": name}:
+                calls.append(tool_call(name, part.get("tool_kwargs"), part.get("tool_call_id")))
+            case {"toolResult": result}:
+                text = "\n".join(as_text(it.get("text", it.get("json", ""))) for it in result["content"])
+                results.append({"role": "tool", "content": text, "tool_call_id": result.get("toolUseId")})
             case ({"type": "tool_call_response"} as result) | {"functionResponse": result}:
                 text = as_text(result.get("response", result.get("result")))
                 named = {"tool_call_id": result.get("id"), "name": result.get("name")}
                 results.append({"role": "tool", "content": text} | named)
             case _:
-                content.append({"type": "file"})
+                content.append(NOT_TEXT)
     message: Json = {"role": role, "content": content, "reasoning": "".join(thoughts), "tool_calls": calls}
-    message["finish_reason"] = item.get("finish_reason")
+    message["finish_reason"] = finish_reason
     return [*results, message] if content or calls or not results else results

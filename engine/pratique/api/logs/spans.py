@@ -1,4 +1,4 @@
-"""Reads spans and log records, as an OTLP file, an SDK's console exporter or Phoenix writes them."""
+"""Reads spans and log records, as an OTLP file, an SDK's console exporter, Jaeger or Phoenix writes them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -33,10 +33,14 @@ class Span(Struct):
 
 
 def spans_in(row: Fields) -> Iterator[Span]:
+    if isinstance(row.get("trace"), dict):  # Tempo's API
+        row = Fields(row["trace"])
     if "resourcespans" in row or "batches" in row:
         for resource in from_cell(row.get("resourcespans") or row["batches"]):
-            for scope in resource.get("scopeSpans") or ():
+            for scope in Fields(resource).get("scopespans", ()):
                 yield from (_span(Fields(span)) for span in scope.get("spans") or ())
+    elif "spans" in row and "processes" in row:
+        yield from (_span(_from_jaeger(span)) for span in from_cell(row["spans"]))
     elif is_log_record(row):
         return
     elif "contextspanid" in row or ("attributes" in row and ("spanid" in row or "context" in row)):
@@ -52,8 +56,8 @@ def log_records_in(row: Fields) -> Iterator[Span]:
     if is_log_record(row):
         yield _log_record(row, from_cell(row.get("body")))
     for resource in from_cell(row.get("resourcelogs")) or ():
-        for scope in resource.get("scopeLogs") or ():
-            for record in scope.get("logRecords") or ():
+        for scope in Fields(resource).get("scopelogs", ()):
+            for record in Fields(scope).get("logrecords", ()):
                 yield _log_record(Fields(record), from_cell(_value(record.get("body"))))
 
 
@@ -91,6 +95,26 @@ def _span(row: Fields) -> Span:
     return Span(attributes, columns, [(it["name"], _attributes(it.get("attributes"))) for it in events])
 
 
+def _from_jaeger(span: Json) -> Fields:
+    """Its times are in microseconds, and it keeps a span's status and its events' names among their tags."""
+    tags, *logs = (
+        {tag["key"]: tag["value"] for tag in each or ()}
+        for each in (span.get("tags"), *(log["fields"] for log in span.get("logs") or ()))
+    )
+    parents = (each["spanID"] for each in span.get("references") or () if each["refType"] == "CHILD_OF")
+    return Fields(
+        span
+        | {
+            "name": span.get("operationName"),
+            "parentId": next(parents, None),
+            "endTime": span["startTime"] + span["duration"],
+            "statusCode": tags.get("otel.status_code"),
+            "attributes": tags,
+            "events": [{"name": str(each.get("event")), "attributes": each} for each in logs],
+        }
+    )
+
+
 def _hex(identifier: Any) -> str | None:
     """An id of zeros stands for none."""
     digits = str(identifier or "").removeprefix("0x")
@@ -105,11 +129,11 @@ def _attributes(given: Any) -> Json:
 def _value(typed: Json | None) -> Any:
     """OTLP wraps each value in an object that names its type."""
     match typed:
-        case {"arrayValue": array}:
+        case {"arrayValue": array} | {"array_value": array}:
             return [_value(item) for item in array.get("values") or ()]
-        case {"kvlistValue": pairs}:
+        case {"kvlistValue": pairs} | {"kvlist_value": pairs}:
             return _attributes(pairs.get("values"))
-        case {"intValue": digits}:
+        case {"intValue": digits} | {"int_value": digits}:
             return int(digits)
     return next(iter((typed or {}).values()), None)
 

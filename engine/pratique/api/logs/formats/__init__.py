@@ -8,18 +8,19 @@ from pkgutil import iter_modules
 from typing import Any, ClassVar
 
 from pratique.api.logs.exchanges import is_envelope
-from pratique.api.logs.messages import as_messages, as_text
+from pratique.api.logs.messages import NOT_TEXT, as_messages, as_text
 from pratique.api.logs.rows import seconds
 from pratique.errors import InputError
 from pratique.files import from_cell
 from pratique.files.columns import plain_name
 from pratique.protocols.codec import Json
 
-_NOT_LOGGED = [{"role": "user", "content": [{"type": "file"}]}]
+_NOT_LOGGED = [{"role": "user", "content": [NOT_TEXT]}]
 """Stands for a prompt that the log lacks, so that the model is not blamed for what may have come from it."""
 
 _OPENS_ENVELOPE = re.compile(
-    r'\[?\{.{0,400}?"(?:choices":\s?\[\s?\{|role":\s?"(?:system|user|assistant)"|object":\s?"response")'
+    r'\[?\{.{0,400}?"(?:(?:choices|parts|generations)":\s?\[+\s?\{'
+    r'|role":\s?"(?:system|user|assistant)"|object":\s?"response")'
 )
 _BESIDE_INPUT = ("instructions", "tools", "tool_choice", "parallel_tool_calls", "model")
 
@@ -82,7 +83,8 @@ def _is_cut_off(logged: Any) -> bool:
 
 
 def _is_request(logged: Any) -> bool:
-    if isinstance(logged, dict) and "input" in logged and not logged.keys().isdisjoint(_BESIDE_INPUT):
+    fields = logged if isinstance(logged, dict) else {}
+    if fields.keys() >= {"prompt", "model"} or ("input" in fields and fields.keys() & _BESIDE_INPUT):
         return True
-    inner = isinstance(logged, dict) and (logged.get("messages") or logged.get("contents"))
+    inner = fields.get("messages") or fields.get("contents")
     return bool(as_messages(inner) or as_messages(logged))

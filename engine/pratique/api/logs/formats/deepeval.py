@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pratique.api.logs.formats import Fields, Format
+from pratique.api.logs.formats import Fields, Format, exchange
 from pratique.api.logs.messages import as_text
 from pratique.errors import InputError
 from pratique.files import from_cell
@@ -26,16 +26,19 @@ class DeepEval(Format):
         )
 
     def translate(self, row: Fields) -> Iterator[Json | str]:
-        run = Fields(row["testrundata"]) if "testrundata" in row else row
-        for case in [Fields(each) for key in _RUN for each in from_cell(run.get(key, ()))] or [row]:
-            if "turns" in case:
-                yield from _conversation([Fields(turn) for turn in from_cell(case["turns"])])
-            elif "actualoutput" in case:
-                texts = {"query": as_text(case["input"]), "response": case["actualoutput"]}
-                latency = float(case.get("completiontime", 0)) * 1000 or None
-                yield texts | {"context": _passages(case), "latency_ms": latency}
-            else:
-                yield "test cases with no actual_output"
+        """A test run holds cases, and so did a conversation in earlier versions."""
+        row = Fields(row["testrundata"]) if "testrundata" in row else row
+        inner = [Fields(each) for key in ("turns", *_RUN) for each in from_cell(row.get(key, ()))]
+        if inner and "role" in inner[0]:
+            yield from _conversation(inner)
+        elif inner:
+            yield from (each for case in inner for each in self.translate(case))
+        elif "actualoutput" in row:
+            asked = [{"role": "user", "content": as_text(row["input"])}]
+            latency = float(row.get("completiontime", 0)) * 1000 or None
+            yield _answer(asked, row, row["actualoutput"]) | {"latency_ms": latency}
+        else:
+            yield "test cases with no actual_output"
 
 
 def _conversation(turns: list[Fields]) -> Iterator[Json]:
@@ -43,9 +46,26 @@ def _conversation(turns: list[Fields]) -> Iterator[Json]:
     for turn in turns:
         if turn["role"] not in ("user", "assistant"):
             raise InputError("a turn's role is neither user nor assistant")
-        if turn["role"] == "assistant" and history:
-            yield {"messages": [*history], "response": turn.get("content", ""), "context": _passages(turn)}
+        if turn["role"] == "assistant":
+            yield _answer(history, turn, turn.get("content", ""))
+            history += _tool_results(turn)
         history.append({"role": turn["role"], "content": turn.get("content")})
+
+
+def _answer(history: list[Json], case: Fields, said: Any) -> Json:
+    messages = [*history, *_tool_results(case)]
+    texts = exchange(messages, said) if messages else {"query": "", "response": said}
+    return texts | {"context": _passages(case)}
+
+
+def _tool_results(case: Fields) -> list[Json]:
+    """The model saw these before it answered."""
+    calls = from_cell(case.get("toolscalled"))
+    return [
+        {"role": "tool", "name": call.get("name"), "content": as_text(call["output"])}
+        for call in map(Fields, calls if isinstance(calls, list) else ())
+        if "output" in call
+    ]
 
 
 def _passages(case: Fields) -> Any:

@@ -1,7 +1,10 @@
 """Langfuse's observations and traces, from its API, its tables or a scheduled export."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from pratique.api.logs.formats import Fields, Format, exchange, timing
 from pratique.files import from_cell
@@ -30,7 +33,7 @@ class Langfuse(Format):
 def _generation(row: Fields) -> Json:
     usage, has_failed = Fields(row.get("usagedetails") or row.get("usage")), row.get("level") == "ERROR"
     return {
-        **exchange(row.get("input"), row.get("output", "" if has_failed else None)),
+        **exchange(_asked(row.get("input")), _answered(row.get("output", "" if has_failed else None))),
         **timing(row.get("starttime", row.get("timestamp")), row.get("endtime")),
         "id": row.get("id"),
         "trace_id": row.get("traceid"),
@@ -41,6 +44,41 @@ def _generation(row: Fields) -> Json:
         "input_tokens": _tokens(usage, row, "input", "inputtokens", "prompttokens"),
         "output_tokens": _tokens(usage, row, "output", "outputtokens", "completiontokens"),
     }
+
+
+def _asked(logged: Any) -> Any:
+    """Its decorator logs a function's arguments, and its LangChain handler lists tools as messages."""
+    match from_cell(logged := _unquoted(logged)):
+        case {"args": _, "kwargs": {"messages": _} as request}:
+            return request
+        case {"args": list(args), "kwargs": dict(named)} if len(given := [*args, *named.values()]) == 1:
+            return given[0]
+        case [*messages] if tools := [each for each in messages if _is_tool(each)]:
+            turns = [each for each in messages if not _is_tool(each)]
+            return {"messages": turns, "tools": [each["content"] for each in tools]}
+    return logged
+
+
+def _is_tool(message: Any) -> bool:
+    match message:
+        case {"role": "tool", "content": {"function": _} | {"input_schema": _} | {"parameters": _}}:
+            return "tool_call_id" not in message
+    return False
+
+
+def _answered(logged: Any) -> Any:
+    match from_cell(logged := _unquoted(logged)):
+        case {"completion": str(text), **rest} if not rest:
+            return text
+    return logged
+
+
+def _unquoted(logged: Any) -> Any:
+    """Some exports write every value as JSON, plain text too."""
+    if isinstance(logged, str) and logged.startswith('"'):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(logged)
+    return logged
 
 
 def _tokens(usage: Fields, row: Fields, own: str, *others: str) -> Any:

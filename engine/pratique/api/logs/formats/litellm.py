@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pratique.api.logs.exchanges import is_envelope
 from pratique.api.logs.formats import Fields, Format, exchange, timing
 from pratique.api.logs.messages import as_text
 from pratique.errors import InputError
@@ -28,12 +29,12 @@ class LiteLlm(Format):
         return is_special or not row.keys().isdisjoint(_OWN_COLUMNS)
 
     def translate(self, row: Fields) -> Iterator[Json | str]:
-        if not any(kind in row.get("calltype", "completion").lower() for kind in _TEXT_CALLS):
+        body, messages, reply = map(_stored, map(row.get, ("proxyserverrequest", "messages", "response")))
+        call, has_failed = row.get("calltype", "completion").lower(), row.get("status") == "failure"
+        if not (any(kind in call for kind in _TEXT_CALLS) or ("pass" in call and is_envelope(reply))):
             yield "calls that generate no text"
             return
-        body, messages, reply = map(_stored, map(row.get, ("proxyserverrequest", "messages", "response")))
-        has_failed = row.get("status") == "failure"
-        if not (body or messages) or not (reply or has_failed):
+        if not (has_failed or (reply and (body or messages))):
             raise InputError("this export holds no text; LiteLLM keeps it with store_prompts_in_spend_logs")
         if _CUT in as_text([messages, body, reply]):
             yield "middles of long texts, which LiteLLM cuts out past MAX_STRING_LENGTH_PROMPT_IN_DB"

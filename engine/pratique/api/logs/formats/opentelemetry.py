@@ -1,5 +1,6 @@
 """Spans that follow OpenTelemetry's GenAI conventions, present or earlier."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,13 +12,15 @@ from pratique.protocols.codec import Json
 
 CHOICE = "gen_ai.choice"
 
-_OPERATIONS = ("chat", "text_completion", "completion", "generate_content")
+_OPERATION = re.compile("chat|completion|generate_(?:content|text)|responses|messages")
+"""Tracers add to the conventions' names, as with `acompletion` and `chat.completions`."""
+_BLOCKS = {"text", "image", "image_url", "source", "tool_use_id", "input", "toolUse", "toolResult"}
 _MODEL = ("gen_ai.request.model", "gen_ai.response.model")
 
 
 class OpenTelemetry(Format):
     name = "OpenTelemetry GenAI spans"
-    columns = ("resourceSpans", "attributes")
+    columns = ("resourceSpans", "attributes", "processes")
 
     def recognises(self, row: Fields) -> bool:
         return any(not span.get("openinference") for span in spans_in(row)) and not any(
@@ -30,11 +33,13 @@ class OpenTelemetry(Format):
 
 def read_span(span: Span) -> Json | None:
     operation = span.get("gen_ai.operation.name", "llm.request.type") or (span.get(*_MODEL) and "chat")
-    if operation not in _OPERATIONS:
+    if not _OPERATION.search(str(operation)):
         return None
     asked, answered = _from_events(span)
-    asked = span.get("gen_ai.input.messages", "gen_ai.prompt") or asked
-    answered = span.get("gen_ai.output.messages", "gen_ai.completion") or answered
+    asked = _listed(span.get("gen_ai.input.messages", "gen_ai.prompt") or asked, "user")
+    answered = _listed(span.get("gen_ai.output.messages", "gen_ai.completion") or answered, "assistant")
+    if not asked and (said := as_messages(answered)) and not has_text(said):
+        answered = None  # With the capture of content turned off, a finish reason is still there.
     if (system := span.get("gen_ai.system_instructions")) and (turns := as_messages(asked)):
         asked = [{"role": "system", "parts": system if isinstance(system, list) else [system]}, *turns]
     error = str(span.get("error.type") or "")
@@ -52,6 +57,33 @@ def read_span(span: Span) -> Json | None:
         "input_tokens": span.get("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
         "output_tokens": span.get("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"),
     }
+
+
+def _listed(logged: Any, role: str) -> Any:
+    """Before the conventions gave messages a schema, tracers left out roles and wrote blocks as JSON."""
+    if not isinstance(logged, list):
+        return logged
+    messages = []
+    for item in logged:
+        match item:
+            case {"role": "thinking"}:
+                continue
+            case {"role": _, "content": str(text)} if role == "user":
+                messages.append(item | {"content": _blocks_in(text) or text})
+            case {"role": _} | {"content": _} | {"finish_reason": _}:
+                messages.append({"role": role, "content": None} | item)
+            case {"user": str(text)} | str(text):
+                messages.append({"role": role, "content": text})
+            case _:
+                return logged
+    return messages
+
+
+def _blocks_in(text: str) -> list[Json] | None:
+    blocks = from_cell(text)
+    is_list = isinstance(blocks, list) and all(isinstance(block, dict) for block in blocks)
+    are_blocks = is_list and all(it.keys() & _BLOCKS and ("type" in it or len(it) == 1) for it in blocks)
+    return blocks if are_blocks else None
 
 
 def _from_events(span: Span) -> tuple[Any, Any]:
@@ -78,6 +110,7 @@ def is_message(event: str) -> bool:
 
 def message_of(event: str, fields: Json) -> Json:
     """For an event that holds one message of a prompt, or one choice."""
+    fields = Fields(fields.get("gen_ai.event.content")).written or fields  # Azure's SDKs
     given = from_cell(fields.get("message")) or fields if event == CHOICE else fields
     given = given if isinstance(given, dict) else {"content": given}
     content = given.get("content")
