@@ -23,6 +23,10 @@ class LiteLlm(Format):
     name = "LiteLLM's logs"
     columns = ("proxy_server_request", "call_type", "spend")
 
+    def __init__(self) -> None:
+        self._lacks_text = False
+        """As the latest success shows. A failure may have no text in any export."""
+
     def recognises(self, row: Fields) -> bool:
         is_payload = row.get("status") in ("success", "failure") and isinstance(row.get("response"), dict)
         is_special = is_payload and (row["status"] == "failure" or _HIDDEN in as_text(row["response"]))
@@ -34,7 +38,9 @@ class LiteLlm(Format):
         if not (any(kind in call for kind in _TEXT_CALLS) or ("pass" in call and is_envelope(reply))):
             yield "calls that generate no text"
             return
-        if not (has_failed or (reply and (body or messages))):
+        if not has_failed:
+            self._lacks_text = not (reply and (body or messages))
+        if self._lacks_text and not (has_failed and (body or messages)):
             raise InputError("this export holds no text; LiteLLM keeps it with store_prompts_in_spend_logs")
         if _CUT in as_text([messages, body, reply]):
             yield "middles of long texts, which LiteLLM cuts out past MAX_STRING_LENGTH_PROMPT_IN_DB"
