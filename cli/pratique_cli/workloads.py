@@ -12,6 +12,7 @@ from pratique_operator.convert.servers import is_server
 from pratique_operator.kinds import CONFIG_MAP, DEPLOYMENT, JOB, SERVICE, Kind, Object, dig
 
 _MANIFESTS = (".yaml", ".yml", ".json")
+_BESIDE = (SERVICE, CONFIG_MAP, JOB)
 _SHORT_NAMES = {
     "deploy": "deployment",
     "sts": "statefulset",
@@ -62,7 +63,7 @@ async def in_cluster(
         namespace = namespace or kube.namespace
         found = [
             each | {"kind": kind.name}
-            for kind in (wanted.kind, SERVICE, CONFIG_MAP)
+            for kind in (wanted.kind, *_BESIDE)
             for each in await kube.list(kind, namespace)
         ]
     return _chosen(found, wanted, f"the namespace {namespace}")
@@ -86,7 +87,7 @@ def _chosen(given: list[Object], wanted: Wanted | None, place: str) -> Workload:
         names = ", ".join(f"{each['kind'].lower()}/{name_of(each)}" for each in found)
         advice = f"not one called {wanted.name}" if wanted else "name one, and give the file with -f"
         raise InputError(f"{place} has {names}; {advice}")
-    return Workload(matching[0], of_kind(SERVICE, CONFIG_MAP, JOB))
+    return Workload(matching[0], of_kind(*_BESIDE))
 
 
 def _runs_a_server(workload: Object) -> bool:

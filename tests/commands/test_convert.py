@@ -25,6 +25,11 @@ def converted(given, *services, **options):
     return convert_deployment(given, services, profile="bank", **options).manifest["spec"]
 
 
+def printed(*args):
+    result = CliRunner().invoke(build_app(), ["convert", *map(str, args)], catch_exceptions=False)
+    return yaml.safe_load(result.stdout)
+
+
 def variables(**values):
     return [{"name": name, "value": value} for name, value in values.items()]
 
@@ -57,11 +62,19 @@ def variables(**values):
         ({"image": "ollama", "args": ["ollama pull nomic-embed-text; ollama pull phi4"]}, "phi4", 11434),
         ({"image": "localai/localai", "args": ["phi-2"]}, "phi-2", 8080),
         (
-            VLLM
-            | {"args": ["--model=m"], "ports": TWO_PORTS, "readinessProbe": {"httpGet": {"port": "api"}}},
+            {"args": ["--model=m"], "ports": TWO_PORTS, "readinessProbe": {"httpGet": {"port": "api"}}},
             "m",
             80,
         ),
+        ({"args": ["ray start --head --port=6379 && vllm serve acme/7b& wait"]}, "acme/7b", 8000),
+        (
+            {"args": ["vllm serve /m --port 81|tee log # --port 9"], "env": variables(MODEL_ID="a/b")},
+            "/m",
+            81,
+        ),
+        ({"image": "vllm", "args": ["--model=m"], "env": variables(PORT="81")}, "m", 8000),
+        ({"image": "own-vllm", "args": ["python", "app.py"], "env": variables(MODEL_NAME="m")}, "m", 8000),
+        ({"command": ["sglang", "serve", "--model-path", "acme/7b"]}, "acme/7b", 30000),
     ],
 )
 def test_the_model_and_the_port_are_found(server, model, port):
@@ -117,8 +130,7 @@ def test_a_job_in_another_file_of_the_folder_says_what_ollama_serves(tmp_path):
         "README.md": "Pull it",
     }.items():
         (tmp_path / name).write_text(yaml.safe_dump(text))
-    result = CliRunner().invoke(build_app(), ["convert", "-f", str(tmp_path)], catch_exceptions=False)
-    assert yaml.safe_load(result.stdout)["spec"]["model"] == "phi4"
+    assert printed("-f", tmp_path)["spec"]["model"] == "phi4"
 
 
 def test_no_port_of_the_node_leads_past_the_sidecar():
@@ -204,10 +216,8 @@ def test_the_servers_key_is_named_for_probation():
 
 
 def run(tmp_path, documents, *args):
-    file = tmp_path / "app.yaml"
-    file.write_text(yaml.safe_dump_all(documents))
-    result = CliRunner().invoke(build_app(), ["convert", *args, str(file)], catch_exceptions=False)
-    return yaml.safe_load(result.stdout)["metadata"]
+    (tmp_path / "app.yaml").write_text(yaml.safe_dump_all(documents))
+    return printed(*args, tmp_path / "app.yaml")["metadata"]
 
 
 def test_a_deployment_is_picked_from_a_file_as_helm_or_kubectl_writes_it(tmp_path):

@@ -64,7 +64,7 @@ def start_hook(container: Object) -> str:
 
 
 def _uncommented(script: str) -> str:
-    return re.sub(r"(?m)^\s*#.*", "", script)
+    return re.sub(r"(?m)(?:^|[ \t])#.*", "", script)
 
 
 def _expanded(text: str, variables: dict[str, str]) -> str:

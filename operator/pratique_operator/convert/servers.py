@@ -25,11 +25,17 @@ _DEFAULT_PORTS = {
     _LOCAL_AI: 8080,
 }
 _BESIDE_A_SERVER = re.compile("router|routing|exporter|web-?ui|scheduler")
-_LAUNCHER = re.compile(r"vllm(?: serve|\.entrypoints)|sglang\.launch_server|llama-server|ollama serve")
-# In order of preference, as vLLM, KServe, SGLang, llama.cpp and TGI spell them.
+_LAUNCHER = re.compile(
+    r"vllm(?: serve|\.entrypoints)|sglang(?:\.launch_server|\sserve)|llama-server|ollama serve"
+)
+_INTERPRETER = re.compile(r"(?:\S*/)?(?:python[\d.]*|bash|sh)\s")
+_RAY = re.compile(r"\bray\s+start\b(?:\\\n|[^;&\n])*")
+"""A script may start Ray before the server, with a `--port` of its own."""
+_WORD = re.compile(r"""(?:\$\(\w+\)|[^\s='"\\;&|(),])+""")
+# In order of preference. TGI's is last, since other servers' scripts use its MODEL_ID for a download.
 _MODEL_FLAGS = (
     *("--served-model-name", "--model-name", "--alias"),
-    *("--model", "--model-path", "--model-id", "--hf-repo", "vllm-serve"),
+    *("--model", "--model-path", "--hf-repo", "vllm-serve", "--model-id"),
 )
 _SHORT_IN_LLAMA_CPP = {"-a": "--alias", "-m": "--model", "-hf": "--hf-repo"}
 # The variables that TGI, Google's images of it, llama.cpp and NIM read in place of options.
@@ -164,20 +170,29 @@ class Server:
 
     def _options(self, container: Object) -> dict[str, str]:
         """Each word of the command line with the value that follows it, and the variables that act so."""
-        known, line = self._reader.variables(container), command_line(container)
-        if "command" not in container and "vllm" in str(container.get("image")):
-            line = "vllm serve " + re.sub(r"^(vllm )?serve\s", "", line)  # The image's entry point
-        elif "command" not in container and re.search(_LOCAL_AI, str(container.get("image"))):
-            line = "--model " + re.sub(r"^run\s", "", line)
-        line = re.sub(r"\S*vllm\s+serve\b", " vllm-serve", self._reader.script(container, line))
+        known = self._reader.variables(container)
+        line = self._reader.script(container, _with_entry_point(container))
+        if _LAUNCHER.search(line) and command_line(container):
+            known.pop("PORT", None)  # These servers do not read it.
         if address := re.search(r":(\d+)$", known.get("OLLAMA_HOST", "")):
             known["PORT"] = address[1]
         short = _SHORT_IN_LLAMA_CPP if re.search(_LLAMA_CPP, f"{container.get('image')} {line}") else {}
+        words = _WORD.findall(re.sub(r"\S*vllm\s+serve\b", " vllm-serve", _RAY.sub("", line)))
         return {flag: known[name] for name, flag in _OPTION_VARIABLES.items() if known.get(name)} | {
             short.get(flag, flag.replace("_", "-")): value
-            for flag, value in pairwise(re.findall(r"""[^\s='"\\;]+""", line))
+            for flag, value in pairwise(words)
             if not value.startswith("-")
         }
+
+
+def _with_entry_point(container: Object) -> str:
+    """The command line, with what the image puts before its arguments."""
+    image, line = str(container.get("image")), command_line(container)
+    if "command" in container or _INTERPRETER.match(line):
+        return line
+    if "vllm" in image:
+        return "vllm serve " + re.sub(r"^(vllm )?serve\s", "", line)
+    return "--model " + re.sub(r"^run\s", "", line) if re.search(_LOCAL_AI, image) else line
 
 
 def is_server(container: Object) -> bool:
