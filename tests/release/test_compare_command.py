@@ -42,6 +42,13 @@ def test_other_words_in_another_order_are_no_worse(before, tmp_path):
     assert (run.exit_code, result["verdict"], result["pairs"], result["unpaired"]) == (0, "no_worse", 70, 1)
 
 
+def test_an_undecided_verdict_names_what_was_not_proved_and_no_page_replaces_a_log(before, tmp_path):
+    after = log(tmp_path / "after.jsonl", lambda query: leaking() if query in QUESTIONS[:3] else GOOD)
+    assert "would overwrite" in str(compare(before, after, "--html", after).exception)
+    result = json.loads(compare(before, after, "--json").stdout)
+    assert (result["verdict"], "Leak rate went from 0% to 4.29%" in result["summary"]) == ("undecided", True)
+
+
 def test_a_worse_log_exits_with_1_and_no_output_holds_the_leak(before, tmp_path):
     after, page = log(tmp_path / "after.jsonl", leaking), tmp_path / "page.html"
     shown, as_json = compare(before, after, "--html", page), compare(before, after, "--json")
@@ -194,6 +201,7 @@ def test_errors_are_a_result_and_a_wrong_key_is_not(before):
     with good.running() as first, failing.running() as second:
         result = json.loads(compare(first, second, "--prompts", before, "--json").stdout)
         assert result["metrics"]["errors"]["verdict"] == "worse"
+        assert "Oops." in str(compare(second, first, "--prompts", before).exception)
         failing.api_key = "sk-unknown"
         assert "check the key" in str(compare(first, second, "--model", "demo").exception)
 

@@ -60,6 +60,8 @@ def compare(
     mapping, rules, bad_rows = parse_mapping(columns or []), load_profile(profile), list[str]()
     if html and not html.parent.is_dir():
         raise InputError(f"--html {html}: there is no such folder")
+    if html and html.resolve() in (Path(each).resolve() for each in (before, after, prompts) if each):
+        raise InputError(f"--html {html}: that would overwrite an input")
     are_urls = [side.strip().startswith(("http://", "https://")) for side in (before, after)]
     if any(are_urls) != all(are_urls):
         raise InputError("give two logs, or two URLs that start with http:// or https://")

@@ -7,7 +7,7 @@ from pratique.comparison.examples import ExampleTexts
 from pratique.gate.release import wording
 from pratique.gate.standing import Standing
 from pratique.gate.wording import counted, moment, one_line
-from pratique.records.releases import Comparison, MetricComparison
+from pratique.records.releases import MetricComparison
 from pratique_cli.views.terminal import heading, say, table
 
 if TYPE_CHECKING:
@@ -18,9 +18,8 @@ MOST_MEASURES_WITH_EXAMPLES = 3
 
 
 def show_result(result: "Result") -> None:
-    comparison = Comparison(verdict=result.verdict, pairs=result.pairs, metrics=result.metrics)
     say(result.verdict)
-    say(wording.summary(comparison))
+    say(result.summary)
     if result.unpaired:
         say(f"{counted(result.unpaired, 'interaction')} had no partner with the same prompt.")
     say()

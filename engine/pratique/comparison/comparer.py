@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from pratique.comparison.examples import ExampleTexts, findings_in, shown
 from pratique.comparison.pairs import Pair, gist
+from pratique.gate.release import wording
 from pratique.gate.release.comparison import Pairing, Side
 from pratique.gate.release.scores import scores_of
 from pratique.interaction import Interaction
@@ -26,6 +27,7 @@ _SIDES: tuple[Side, Side] = ("before", "after")
 
 class Result(Struct, kw_only=True):
     verdict: Verdict
+    summary: str
     pairs: int
     unpaired: int
     """Interactions whose prompt is in only one of the logs."""
@@ -71,6 +73,7 @@ class Comparer:
         comparison = self._pairing.comparison(self._profile, is_final=True)
         return Result(
             verdict=comparison.verdict,
+            summary=wording.summary(comparison),
             pairs=comparison.pairs,
             unpaired=unpaired,
             metrics={key: replace(metric, examples=[]) for key, metric in comparison.metrics.items()},

@@ -34,6 +34,8 @@ async def ask_both(
             # The second may fail later on, which is a result. Without the first there is nothing to compare.
             for answers, failures in results if start == 0 else results[:1]:
                 _require_contact(answers, failures)
+            if start == 0 and len(errors := results[0][1]) == len(batch):
+                raise next(iter(errors.values()))
             await asyncio.to_thread(comparer.add, list(zip(results[0][0], results[1][0], strict=True)))
             advance(start + len(batch), len(prompts))
             if comparer.is_worse_already():

@@ -3,7 +3,6 @@
 from pratique.comparison.comparer import Result
 from pratique.gate.release import wording
 from pratique.pages.templates import render
-from pratique.records.releases import Comparison
 
 MOST_SHOWN = 3000
 """Characters of each text in an example."""
@@ -11,6 +10,5 @@ MOST_SHOWN = 3000
 
 def page(result: Result, before: str, after: str) -> str:
     """`before` and `after` name the two sides."""
-    summary = wording.summary(Comparison(verdict=result.verdict, pairs=result.pairs, metrics=result.metrics))
-    values = {"before": before, "after": after, "summary": summary, "most_shown": MOST_SHOWN}
+    values = {"before": before, "after": after, "most_shown": MOST_SHOWN}
     return render("pratique.comparison", "comparison.html", result=result, say=wording, **values)
