@@ -29,6 +29,7 @@ class _Container(_Named):
     volumeMounts: list[_Named] | None = None
     resources: _Resources | None = None
     lifecycle: Object | None = None
+    ports: list[Object] | None = None
 
 
 class _Pod(BaseModel):

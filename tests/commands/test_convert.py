@@ -133,11 +133,6 @@ def test_a_job_in_another_file_of_the_folder_says_what_ollama_serves(tmp_path):
     assert printed("-f", tmp_path)["spec"]["model"] == "phi4"
 
 
-def test_no_port_of_the_node_leads_past_the_sidecar():
-    given = deployment(VLLM | {"ports": [{"containerPort": 8000, "hostPort": 8000}]})
-    assert converted(given)["template"]["spec"]["containers"][0]["ports"] == [{"containerPort": 8000}]
-
-
 def test_another_containers_port_is_not_the_models():
     given = deployment({"args": ["--model", "llama"], "ports": [{"containerPort": 8000}]})
     given["spec"]["template"]["spec"]["containers"].append({"name": "exporter", "args": ["--port", "9400"]})

@@ -51,6 +51,14 @@ def test_the_revision_is_what_decides_the_models_behaviour(changed, is_new):
     assert (revision_of(changed, {}) != revision_of(spec(), {})) == is_new
 
 
+@pytest.mark.parametrize(("lane", "wanted"), [("production", [(15080, 80)]), ("probation", [])])
+def test_a_port_of_the_node_leads_to_the_production_sidecar_or_nowhere(lane, wanted):
+    ports = [{"containerPort": 8000, "hostPort": 80}, {"containerPort": 8001, "hostPort": 81}]
+    pod = built(spec({"ports": ports}), lane)["spec"]
+    found = [port for each in pod["containers"] for port in each["ports"] if "hostPort" in port]
+    assert [(each["containerPort"], each["hostPort"]) for each in found] == wanted
+
+
 @pytest.mark.parametrize(
     ("given", "fault"),
     [

@@ -49,7 +49,7 @@ def convert_deployment(
         "annotations": mapping(template, "metadata", "annotations"),
     }
     pod = _without(_DEFAULTS, template["spec"])
-    pod["containers"] = [_without(_DEFAULTS, _off_the_node(each, server)) for each in pod["containers"]]
+    pod["containers"] = [_without(_DEFAULTS, each) for each in pod["containers"]]
     # Replicas that the Deployment leaves to an autoscaler are left out here too.
     alike = {field: dig(deployment, "spec", field) for field in ("replicas", *_ROLLOUT_DEFAULTS)}
     given = _without(_ROLLOUT_DEFAULTS, {field: value for field, value in alike.items() if value is not None})
@@ -61,19 +61,6 @@ def convert_deployment(
     }
     name = name or f"{dig(deployment, 'metadata', 'name', default='model')}-guarded"
     return conversion(deployment, name, server, given, list(_notes(server, selected, name, given)))
-
-
-def _off_the_node(container: Object, server: Server) -> Object:
-    if container is not server.container or not _is_on_the_node(server):
-        return container
-    ports = objects(container, "ports")
-    return container | {
-        "ports": [{key: each[key] for key in each if not key.startswith("host")} for each in ports]
-    }
-
-
-def _is_on_the_node(server: Server) -> bool:
-    return any("hostPort" in each for each in objects(server.container, "ports"))
 
 
 def _notes(server: Server, selected: list[str], name: str, spec: Object) -> Iterator[str]:
@@ -88,8 +75,8 @@ def _notes(server: Server, selected: list[str], name: str, spec: Object) -> Iter
         f"A NetworkPolicy closes port {spec['port']}. Scrape the server's /metrics through the sidecar, "
         f"on port {names.SIDECAR_PORT}."
     )
-    if _is_on_the_node(server):
-        yield "The server loses its hostPort, which would lead past the sidecar. Use the Service."
+    if any("hostPort" in each for each in objects(server.container, "ports")):
+        yield f"A hostPort for port {spec['port']} now leads to the sidecar, and any other is closed."
     if server.options.get("--host") not in ("127.0.0.1", "localhost"):
         yield "Bind the server to 127.0.0.1 if it is not, and then drop its HTTP and TCP probes."
     limits = mapping(server.container, "resources", "limits")

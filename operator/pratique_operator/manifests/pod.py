@@ -19,6 +19,7 @@ from pratique_operator.manifests.gpus import NO_DEVICES, Devices, gpu_access
 from pratique_operator.manifests.resources import for_workers, in_class_of
 from pratique_operator.resources.model_deployment import ModelDeploymentSpec
 from pratique_operator.server_key import default_server_key
+from pratique_operator.template import containers_of
 
 GRACE_SECONDS = 120
 _SERVICE_VARIABLE = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_TCP")
@@ -50,6 +51,25 @@ def _labels(name: str, spec: ModelDeploymentSpec, lane: Lane) -> dict[str, str]:
     return (own if isinstance(own, dict) else {}) | selector(name, lane) | {names.LANE_LABEL: lane}
 
 
+def _guard_host_ports(pod: Object, port: int, lane: Lane) -> None:
+    """A port of the node that led to the model now leads to its sidecar. Any other is closed.
+
+    It is declared by the first container, since the kubelet ignores those of a native sidecar.
+    """
+    to_model = []
+    for container in containers_of(pod):
+        for each in container.get("ports") or []:
+            host = {key: each.pop(key) for key in ("hostPort", "hostIP") if key in each}
+            if host.get("hostPort") and each.get("containerPort") in (port, names.SIDECAR_PORT):
+                to_model.append(host | {"containerPort": names.SIDECAR_PORT})
+    if to_model and lane == "production":
+        first = pod["containers"][0]
+        others = (
+            each for each in first.get("ports") or [] if each.get("containerPort") != names.SIDECAR_PORT
+        )
+        first["ports"] = [*others, to_model[0]]
+
+
 def pod_template(
     installation: Installation,
     owner: Object,
@@ -62,6 +82,8 @@ def pod_template(
     name = owner["metadata"]["name"]
     program = PratiqueContainer(installation, "sidecar", owner["metadata"]["namespace"], name)
     pod: Object = deepcopy(spec.template["spec"]) if spec.template else {"containers": []}
+    if not spec.attach:  # In an attached pod, the sidecar answers on the model's own port.
+        _guard_host_ports(pod, spec.port, lane)
     gpus = gpu_access(installation, program, pod, devices, wanted=spec.sidecar.meter_gpus)
     program.options(
         revision=revision,

@@ -19,8 +19,11 @@ def write_settings(state: Path) -> None:
         "hairpinMode": True,
         "ipam": {"type": "host-local", "ranges": [[{"subnet": POD_RANGE}]]},
     }
+    host_ports = {"type": "portmap", "capabilities": {"portMappings": True}}
     files = {
-        "cni/pods.conflist": json.dumps({"cniVersion": "1.0.0", "name": "pods", "plugins": [bridge]}),
+        "cni/pods.conflist": json.dumps(
+            {"cniVersion": "1.0.0", "name": "pods", "plugins": [bridge, host_ports]}
+        ),
         "containerd.toml": _containerd(state),
         "kubelet.json": json.dumps(_kubelet(state)),
         "Corefile": _coredns(state),
