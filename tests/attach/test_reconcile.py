@@ -88,6 +88,28 @@ def test_a_new_revision_is_verified_and_shows_what_changed(scene):
     assert status["revision"] in scene.ledger.status("bank/support").fence.withheld
 
 
+@pytest.mark.parametrize(
+    ("options", "replica_sets", "is_awaited"),
+    [([], 1, True), ([], 2, False), (["--ssl-certfile=c"], 1, False)],
+)
+def test_a_candidate_holds_requests_once_its_owner_has_given_up_the_old_pods(
+    scene, options, replica_sets, is_awaited
+):
+    scene.create("second", given.VLLM | {"args": [*given.VLLM["args"], "--seed=2", *options]})
+    scene.settle(ready=False)
+    assert scene.ledger.status("bank/support").fence.awaited is None
+    del scene.objects["Pod", "first"]
+    scene.around = Surroundings(owners=[{"spec": {"replicas": 1}}] * replica_sets)
+    scene.get("Pod", "second")["status"] = {"conditions": [{"type": "Ready", "status": str(is_awaited)}]}
+    scene.reconcile()
+    status = scene.ledger.status("bank/support")
+    assert (status.fence.awaited == status.fence.revision, scene.condition("Serving")["status"]) == (
+        is_awaited,
+        "False",
+    )
+    assert status.standing.release.terms.alone_seconds == (120 if is_awaited else None)
+
+
 def test_a_model_scaled_to_zero_keeps_its_revision(scene):
     revision = scene.model["status"]["revision"]
     del scene.objects["Pod", "first"]

@@ -234,7 +234,7 @@ def wanting_the_only_place(**spec):
 
 def in_the_only_place():
     scene, first = wanting_the_only_place(strategy={"type": "Recreate"})
-    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 2}
     scene.reconcile()
     scene.reconcile()
     scene.get("ReplicaSet", f"support-{first}")["spec"]["replicas"] = 0
@@ -253,7 +253,7 @@ def test_clients_move_to_a_ready_queue_before_the_only_replica_stops():
 
     scene, _ = wanting_the_only_place()
     assert step() == ("production", False)
-    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 2}
     assert [step(), step()] == [("queue", False), ("queue", True)]
     scene.get(*QUEUE)["status"] = {}
     assert step() == ("queue", True)
@@ -289,7 +289,7 @@ def test_scaling_down_to_the_borrowed_place_waits_for_a_queue():
     scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
     scene.model["spec"]["replicas"] = 1
     assert step() == ("production", 2)
-    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 2}
     assert [step(), step(), step()] == [("queue", 2), ("queue", 1), ("queue", 1)]
 
 
@@ -302,7 +302,7 @@ def test_a_restart_that_is_no_release_also_waits_for_a_queue_if_it_stops_the_onl
     assert (step(), scene.get(*QUEUE)) == (("production", False), None)
     scene.server["resources"] = {"limits": {"memory": "9Gi"}}
     assert step() == ("production", False)
-    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 2}
     assert [step(), step()] == [("queue", False), ("queue", True)]
     scene.roll_out(ready=0)
     assert step() == ("queue", True)
@@ -320,7 +320,7 @@ def test_a_queue_is_used_where_the_fallback_has_no_pod_or_may_lose_its_only_one(
     scene.ledger.append(MODEL, [Tick()], at=time.time() + SILENCE_SECONDS)
     scene.reconcile()
     assert scene.template_revision == first
-    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 2}
     scene.reconcile()
     scene.reconcile()
     scene.roll_out(ready=0)
@@ -387,6 +387,22 @@ def test_with_no_room_for_a_queue_only_a_spec_that_rules_out_a_spare_pod_gets_an
     assert (leads_to(scene), scene.get(*QUEUE)) == ("production", None)
 
 
+def test_a_second_queue_pod_that_has_no_room_is_given_up_before_it_could_take_the_models():
+    def step(**status):
+        scene.get(*QUEUE)["status"] |= status
+        scene.reconcile()
+        return scene.get(*QUEUE)["spec"]["replicas"], leads_to(scene), stage(scene)
+
+    scene, _ = wanting_the_only_place()
+    scene.get(*QUEUE)["status"] = {"conditions": [{"reason": "FailedCreate", "message": "exceeded quota"}]}
+    assert step(replicas=1, readyReplicas=1) == (2, "production", "Verifying")
+    scene.now += 12
+    assert [step(readyReplicas=0), step(readyReplicas=1)] == [
+        (1, "production", "Verifying"),
+        (1, "queue", "Verifying"),
+    ]
+
+
 def test_the_queue_is_as_isolated_as_the_model_and_may_reach_it():
     scene, _ = wanting_the_only_place()
     assert scene.get("NetworkPolicy", f"{QUEUE[1]}-onwards") is None
@@ -407,13 +423,20 @@ def test_while_requests_wait_a_candidate_gets_twice_the_time_that_the_replica_to
         "containerStatuses": [{"state": {"running": {"startedAt": kinds.timestamp(scene.now - load)}}}],
         "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": kinds.timestamp(scene.now)}],
     }
-    scene.get(*QUEUE)["status"] = {"readyReplicas": 1}
+    scene.get(*QUEUE)["status"] = {"readyReplicas": 2}
     scene.reconcile()
     scene.reconcile()
     scene.get("ReplicaSet", f"support-{first}")["spec"]["replicas"] = 0
     scene.reconcile()
     terms = scene.ledger.standing(MODEL).release.terms
     assert (terms.start_seconds, terms.alone_seconds) == (allowed, 120)
+
+    pulling = {"initContainerStatuses": [{"name": "pratique", "state": {"running": {}}}]}
+    running = {"containerStatuses": [{"state": {"running": {"startedAt": kinds.timestamp(scene.now + 500)}}}]}
+    for status, seconds in ((pulling, 1800), (pulling | running, allowed + 500)):
+        scene.run_pods(1, status)
+        scene.reconcile()
+        assert scene.ledger.standing(MODEL).release.terms.start_seconds == seconds
 
 
 def test_the_wait_for_a_release_is_said_and_is_spared_the_built_in_audit_and_a_missing_image():

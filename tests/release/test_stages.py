@@ -143,6 +143,14 @@ def test_a_slow_candidate_is_held_only_if_it_is_slower_side_by_side(cluster, ser
     assert cluster.fence.replays == []
 
 
+def test_a_candidate_that_is_only_slow_serves_if_its_owner_has_left_no_other_pod(cluster):
+    cluster.edit("r2")
+    cluster.carry_out("r1", fields=taking(1000))
+    cluster.edit("r2", alone=True, awaited=True)
+    assert cluster.carry_out("r2", fields=taking(4000)) == 60
+    assert (cluster.release.stage, "Latency went from" in cluster.release.message) == ("Canary", True)
+
+
 def test_a_slow_candidate_in_the_only_replicas_place_is_held_at_once(cluster):
     cluster.edit("r2")
     cluster.carry_out("r1", fields=taking(1000))

@@ -6,7 +6,10 @@ from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
+import anthropic
+import openai
 import pytest
+import requests
 from yarl import URL
 
 from pratique.records import Answer, Hold, RevisionSet
@@ -102,19 +105,44 @@ async def test_a_fenced_adapter_is_refused_at_once_while_the_model_waits(rig, se
     (await held(service, rig.post(chat()))).cancel()
 
 
-@pytest.mark.parametrize(
-    ("bound", "code"),
-    [
-        ("queue.WAIT_SECONDS", "model_loading"),
-        ("relay.bodies.MAX_IN_FLIGHT", "overloaded"),
-        ("relay.bodies.MAX_HELD_BYTES", "overloaded"),
-    ],
-)
-async def test_past_a_bound_the_client_is_told_to_try_again(rig, service, monkeypatch, bound, code):
-    monkeypatch.setattr(f"pratique.sidecar.{bound}", 0)
+async def test_clients_outwait_their_read_timeouts_and_still_get_the_real_status(rig, service, monkeypatch):
+    monkeypatch.setattr("pratique.sidecar.relay.keep_alive.SHARE_OF_TIMEOUT", 0.2)
+    monkeypatch.setattr("pratique.sidecar.relay.keep_alive.USUAL_TIMEOUT_SECONDS", 1)
+    options = {"api_key": "k", "timeout": 1, "max_retries": 0}
+    rig.says("Yes.")
+    async with (
+        openai.AsyncOpenAI(base_url=f"{rig.url}/v1", **options) as ai,
+        anthropic.AsyncAnthropic(base_url=rig.url, **options) as claude,
+    ):
+        asking = await held(
+            service,
+            ai.chat.completions.create(**chat()),
+            claude.messages.create(**chat(), max_tokens=9),
+            asyncio.to_thread(requests.post, f"{rig.url}/nowhere", timeout=1),
+        )
+        await asyncio.sleep(1.2)
+        service.endpoint = service.serving
+        completion, message, refusal = await asking
+    assert (completion.choices[0].message.content, message.content[0].text) == ("Yes.", "Yes.")
+    assert (refusal.status_code, refusal.json()["error"]["code"]) == (404, "route_not_allowed")
+
+
+async def test_a_backlog_reaches_the_pod_a_few_at_a_time_and_in_order(rig, service):
+    service.queue._turns, queries, asking = asyncio.Semaphore(1), [f"Number {n}?" for n in range(4)], []
+    for query in queries:
+        asking.append(asyncio.ensure_future(rig.post(chat(query))))
+        await eventually(lambda: service.queue._waiting == len(asking))
+    service.endpoint = service.serving
+    await asyncio.gather(*asking)
+    assert [each.query for each in rig.model.prompts] == queries
+
+
+@pytest.mark.parametrize("bound", ["MAX_IN_FLIGHT", "MAX_HELD_BYTES"])
+async def test_past_a_bound_the_client_is_told_to_try_again(rig, service, monkeypatch, bound):
+    monkeypatch.setattr(f"pratique.sidecar.relay.bodies.{bound}", 0)
     reply = await rig.post(chat())
     assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
-    assert (await reply.json())["error"]["code"] == code
+    assert (await reply.json())["error"]["code"] == "overloaded"
 
 
 async def test_a_request_whose_client_has_left_is_dropped(rig, service):

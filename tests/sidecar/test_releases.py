@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, closing, suppress
 import pytest
 from yarl import URL
 
-from pratique.records import Answer, Decision, Fingerprinted, Ingress, RevisionSet
+from pratique.records import Answer, CandidateFailed, Decision, Fingerprinted, Ingress, RevisionSet
 from pratique.records.releases import ReleaseTerms
 from pratique_cli.demo.model import DemoModel, Reply, helpful
 from tests.sidecar.rig import CHAT, MODEL, chat, eventually, sidecar_on
@@ -34,6 +34,21 @@ async def candidate(rig, faults=(), name="candidate", terms=TERMS, script=helpfu
 async def stage(rig, wanted):
     await eventually(lambda: rig.ledger.standing(MODEL).release.stage == wanted)
     return rig.ledger.standing(MODEL).release
+
+
+@pytest.mark.parametrize(("is_held", "status"), [(False, 200), (True, 503)])
+async def test_a_candidate_that_is_the_only_pod_left_holds_requests_for_its_verdict(rig, is_held, status):
+    terms = ReleaseTerms(prompts=30, awaited=True, audits=["brake"], paused=True)
+    async with candidate(rig, terms=terms) as (model, sidecar, url, admin):
+        await eventually(lambda: sidecar.readiness().status == 200)
+        asking = asyncio.ensure_future(rig.http.post(url + CHAT, json=chat("Is it open?")))
+        await eventually(lambda: sidecar.relay.visits)
+        assert "Is it open?" not in [each.query for each in model.prompts]
+        if is_held:
+            await rig.control(CandidateFailed(release=(await stage(rig, "Verifying")).id, reason="Gone"))
+        else:
+            await rig.control(RevisionSet(revision="r2", release=ReleaseTerms(prompts=30, awaited=True)))
+        assert ((await asking).status, (await rig.get(f"{admin}/readyz"))[0]) == (status, status)
 
 
 async def test_a_leaking_candidate_is_held_and_never_answers_a_client(rig, monkeypatch):

@@ -97,6 +97,14 @@ class Standing(Struct, kw_only=True, frozen=True):
         return next((each for each in self.with_parts if each.incident), self)
 
     @property
+    def awaited(self) -> str | None:
+        """The candidate whose own sidecars hold requests until its verdict."""
+        release = self.release
+        return (
+            release.candidate if release and release.stage == "Verifying" and release.terms.awaited else None
+        )
+
+    @property
     def fenced_adapters(self) -> dict[str, str]:
         """The id of each one's incident."""
         alone = ((name, part.incident) for name, part in self.parts.items() if name.startswith(ADAPTER))

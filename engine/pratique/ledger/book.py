@@ -396,6 +396,7 @@ class Ledger:
             if cached.damage
             else [each for part in standing.with_parts for each in part.surely_lifted],
             withheld=standing.withheld,
+            awaited=standing.awaited,
             adapters=standing.adapters,
             fenced_adapters=standing.fenced_adapters,
             public_key=self.public_key,

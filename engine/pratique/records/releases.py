@@ -43,6 +43,8 @@ class ReleaseTerms(Struct, kw_only=True, frozen=True, omit_defaults=True):
     """The model has no replicas, so no time limit runs."""
     alone: bool = False
     """The serving revision has no ready pod, so it cannot be asked."""
+    awaited: bool = False
+    """No other pod is left, so the candidate's sidecars take requests, and hold them for the verdict."""
 
 
 class CandidateReady(Tagged, kw_only=True):

@@ -48,6 +48,10 @@ def too_large(excess: str) -> RelayError:
     return RelayError(413, "request_too_large", f"The request's {excess}.")
 
 
+def overloaded() -> RelayError:
+    return RelayError(503, "overloaded", "Too many requests are in flight. Try again shortly.")
+
+
 def blocked(categories: Collection[str]) -> RelayError:
     message = f"The answer was blocked by a guardrail: {', '.join(sorted(categories))}."
     return RelayError(422, "guardrail_blocked", message, categories)

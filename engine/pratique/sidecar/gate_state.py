@@ -38,10 +38,14 @@ class GateState:
         self.closure = closure(None, None, settings.lane, settings.revision)
         self.is_withheld = False
         """This pod's revision is a candidate that must stay out of every Service."""
+        self.is_awaited = False
+        """It is in service all the same, since no other pod is, and requests wait for its verdict."""
         self.was_admitted = False
         self.has_canary = False
         """A Service shares out connections, so while this holds none is kept open."""
         self.listeners: list[Callable[[], None]] = []
+        self.changed = asyncio.Event()
+        """It is set at the next change, and then replaced."""
         self._settings = settings
         self._has_served = False
         self._last_open = 0.0
@@ -73,6 +77,10 @@ class GateState:
             error := adapter_closure(self._from_ledger, self._copy, self._settings.revision, name)
         ):
             raise error
+
+    def announce(self) -> None:
+        self.changed.set()
+        self.changed = asyncio.Event()
 
     async def follow_ledger(self, ledger: LedgerClient) -> None:
         async for fence in ledger.watch_fence(self._settings.model):
@@ -116,6 +124,7 @@ class GateState:
         self._take_profile(self.fence)
         for listener in self.listeners:
             listener()
+        self.announce()
 
     def _follow_release(self) -> None:
         """A pod that has served goes on until it is replaced, even if its revision is a candidate again."""
@@ -123,6 +132,8 @@ class GateState:
         self._has_served |= ledger is not None and ledger.serving == revision
         is_candidate = self._settings.lane == "production" and (self.closure or not self._has_served)
         self.is_withheld = bool(is_candidate) and is_withheld(ledger, self._copy, revision)
+        is_named = self.fence is not None and self.fence.awaited == revision
+        self.is_awaited = self.is_withheld and is_named and not self.closure
         self.was_admitted |= not self.is_withheld
         self.has_canary = has_canary(self.fence)
 

@@ -21,6 +21,7 @@ from pratique.sidecar.gate_state import GateState
 from pratique.sidecar.relay import forward, intake, routes
 from pratique.sidecar.relay.bodies import Bodies
 from pratique.sidecar.relay.handler import CLIENT_LEFT
+from pratique.sidecar.relay.keep_alive import keep_alive
 from pratique.sidecar.relay.outlet import Outlet
 from pratique.sidecar.relay.pool import ConnectionPool
 from pratique.sidecar.relay.reply import ServerReply
@@ -29,8 +30,8 @@ from pratique.sidecar.service import QUIET_SECONDS, listening
 from pratique.sidecar.settings import Settings
 from pratique.tasks import Supervisor
 
-WAIT_SECONDS = 570
-"""The OpenAI and Anthropic clients give up after 600."""
+BACKLOG_AT_ONCE = 48
+"""For each of two queue pods. Servers turn a flood away: TGI, for one, past 128 requests."""
 POLL_SECONDS = 0.25
 PROBE_SECONDS = 5
 NAMELESS_SECONDS = 10
@@ -45,12 +46,11 @@ class RequestQueue:
         self._url = URL(settings.upstream)
         self._bodies = Bodies()
         self._tasks = Supervisor()
-        self._changed = asyncio.Event()
+        self._turns = asyncio.Semaphore(BACKLOG_AT_ONCE)
         self._has_route = self._is_abandoned = False
         self._waiting = self._in_flight = 0
         self._last_request = 0.0
         self._nameless_since = inf
-        self.gate.listeners.append(self._wake)
 
     @asynccontextmanager
     async def running(self, ledger: LedgerClient) -> AsyncIterator[None]:
@@ -71,7 +71,7 @@ class RequestQueue:
         while self._in_flight or time.monotonic() - max(began, self._last_request) < QUIET_SECONDS:
             if time.monotonic() - self._nameless_since > NAMELESS_SECONDS:
                 self._is_abandoned = True
-                self._wake()
+                self.gate.announce()
             await asyncio.sleep(0.05)
 
     async def administer(self, request: web.BaseRequest) -> web.Response:
@@ -96,18 +96,28 @@ class RequestQueue:
         return response
 
     async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
-        body, deadline = await self._bodies.read(request), time.monotonic() + WAIT_SECONDS
-        while True:
-            self._refuse_if_quarantined(request, body)
-            changed = self._changed
-            if reply := await self._send(request, body):
-                with reply:
-                    return await _pass_on(request, reply)
-            if request.path == "/health":  # A gateway that checks this must go on sending requests.
-                return web.json_response({"status": "queueing"})
-            if self._is_abandoned:
-                raise RelayError(503, "model_stopped", "The model was stopped while the request waited.")
-            await self._wait(changed, deadline)
+        """A request waits for as long as its client does, since aiohttp cancels this once that has left."""
+        body, changed = await self._bodies.read(request), self.gate.changed
+        if (response := await self._attempt(request, body)) is not None:
+            return response
+        if request.path == "/health":  # A gateway that checks this must go on sending requests.
+            return web.json_response({"status": "queueing"})
+        keep_alive(request)
+        while response is None:
+            await self._wait(changed)
+            async with self._turns:
+                changed = self.gate.changed
+                response = await self._attempt(request, body)
+        return response
+
+    async def _attempt(self, request: web.BaseRequest, body: bytes) -> web.StreamResponse | None:
+        self._refuse_if_quarantined(request, body)
+        if self._is_abandoned:
+            raise RelayError(503, "model_stopped", "The model was stopped while the request waited.")
+        if (reply := await self._send(request, body)) is None:
+            return None
+        with reply:
+            return await _pass_on(request, reply)
 
     def _refuse_if_quarantined(self, request: web.BaseRequest, body: bytes) -> None:
         gate = self.gate
@@ -116,13 +126,10 @@ class RequestQueue:
         if gate.fence and gate.fence.fenced_adapters and routes.standard(request.path) in PROTOCOLS:
             gate.admit_model(str(intake.read_json(body).get("model", routes.deployment_in(request.path))))
 
-    async def _wait(self, changed: asyncio.Event, deadline: float) -> None:
+    async def _wait(self, changed: asyncio.Event) -> None:
         self._waiting += 1
         try:
-            async with asyncio.timeout(deadline - time.monotonic()):
-                await changed.wait()
-        except TimeoutError:
-            raise RelayError(503, "model_loading", "The model is still being replaced. Try again.") from None
+            await changed.wait()
         finally:
             self._waiting -= 1
 
@@ -167,11 +174,7 @@ class RequestQueue:
         if self._waiting or not self._has_route:
             async with self._to_a_serving_pod() as connection:
                 if connection:
-                    self._wake()
-
-    def _wake(self) -> None:
-        self._changed.set()
-        self._changed = asyncio.Event()
+                    self.gate.announce()
 
 
 async def _pass_on(request: web.BaseRequest, reply: ServerReply) -> web.StreamResponse:

@@ -96,7 +96,7 @@ class Sidecar:
             return web.Response(status=503, text="the gate's state is not known yet")
         if not self._upstream.ready.is_set():
             return web.Response(status=503, text="the model server is not ready")
-        if self.gate.is_withheld:
+        if self.gate.is_withheld and not self.gate.is_awaited:
             return web.Response(status=503, text="this revision has not been released")
         return self.liveness()
 

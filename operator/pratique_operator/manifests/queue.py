@@ -15,15 +15,15 @@ from pratique_operator.manifests.model import service
 from pratique_operator.manifests.pod import PORTS, PROBES
 from pratique_operator.manifests.resources import for_workers
 
-GRACE_SECONDS = 900
-"""Enough for a request to wait its longest, and then be answered."""
+GRACE_SECONDS = 7200
+"""An evicted pod ends once it has answered what it holds, which may take two loads of the model."""
 _STAYS = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false", "karpenter.sh/do-not-disrupt": "true"}
 _MESHES = ("istio.io/", "linkerd.io/")
 _SHARED = ("serviceAccountName", "imagePullSecrets", "tolerations", "priorityClassName")
 
 
 def queue_objects(
-    installation: Installation, owner: Object, model: Object, policies: list[Object]
+    installation: Installation, owner: Object, model: Object, policies: list[Object], replicas: int
 ) -> list[Object]:
     """`model` is the pod template that serves, and `policies` are the namespace's own NetworkPolicies.
 
@@ -40,9 +40,17 @@ def queue_objects(
         upstream=f"http://{names.config_name(name)}.{namespace}.svc:{names.SIDECAR_PORT}",
         config_dir=CONFIG_DIR,
     )
+    apart = {
+        "labelSelector": {"matchLabels": selector(name, "queue")},
+        "topologyKey": "kubernetes.io/hostname",
+    }
+    preferred = {
+        "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "podAffinityTerm": apart}]
+    }
     pod = {key: model["spec"][key] for key in _SHARED if key in model["spec"]} | {
         "containers": [program.container(resources=for_workers(1), ports=PORTS, **PROBES)],
         "volumes": program.volumes,
+        "affinity": {"podAntiAffinity": preferred},
         "automountServiceAccountToken": False,
         "enableServiceLinks": False,
         "terminationGracePeriodSeconds": GRACE_SECONDS,
@@ -51,7 +59,7 @@ def queue_objects(
     labels = {key: theirs[key] for key in theirs if key != names.REVISION_LABEL} | selector(name, "queue")
     annotations = {key: given[key] for key in given if any(mesh in key for mesh in _MESHES)} | _STAYS
     spec = {
-        "replicas": 1,
+        "replicas": replicas,
         "selector": {"matchLabels": selector(name, "queue")},
         "template": {"metadata": {"labels": labels, "annotations": annotations}, "spec": pod},
     }

@@ -45,7 +45,7 @@ async def look_around(context: Context, namespace: str, name: str, spec: Object)
 
 
 async def _owners(kube: Kube, namespace: str, selector: Object, pods: list[Object]) -> list[Object]:
-    """They only add to status, so a failure to read them must not hold up a quarantine."""
+    """A failure to read them must not hold up a quarantine."""
     found: list[Object] = []
     with suppress(KubeError):
         found += await kube.list(kinds.REPLICA_SET, namespace, as_query(selector))

@@ -56,7 +56,7 @@ def _terms(observed: Observed, asked: Revision, trial: Trial, release: str) -> R
         prompts=settings.prompts,
         start_seconds=spec.progress_deadline_seconds or _start_seconds(trial),
         verify_seconds=settings.verify_seconds,
-        alone_seconds=None if trial.load_seconds is None else settings.alone_seconds,
+        alone_seconds=settings.alone_seconds if trial.is_awaited or trial.load_seconds is not None else None,
         canary_seconds=settings.canary_seconds,
         audits=sorted(audits),
         stuck_audits=sorted(
@@ -65,14 +65,15 @@ def _terms(observed: Observed, asked: Revision, trial: Trial, release: str) -> R
         key=digest([tried, observed.annotation(names.RETRY_ANNOTATION)])[:12],
         paused=trial.is_waiting,
         alone=trial.is_alone,
+        awaited=trial.is_awaited,
     )
 
 
 def _start_seconds(trial: Trial) -> float:
-    """While requests wait, a candidate that hangs must leave time for the serving revision to load again."""
+    """While requests wait, a candidate that takes far longer to load than the replica did is given up."""
     if trial.load_seconds is None or not trial.is_alone:
         return START_SECONDS
-    return max(LEAST_START_ALONE_SECONDS, min(2 * trial.load_seconds, START_SECONDS))
+    return min(trial.setup_seconds + max(LEAST_START_ALONE_SECONDS, 2 * trial.load_seconds), START_SECONDS)
 
 
 def _lost_serving_revision(observed: Observed, standing: Standing) -> str | None:

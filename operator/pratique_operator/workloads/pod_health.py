@@ -1,5 +1,7 @@
 """Reads from a pod's status why it is not running."""
 
+from math import inf
+
 from pratique_operator.kinds import Object, dig, seconds_of
 
 MOST_RESTARTS = 3
@@ -10,6 +12,7 @@ PATIENCE_ALONE_SECONDS = 30
 LONGEST_LOAD_SECONDS = 1800
 """A pod that turned ready later than this had been ready before."""
 _HOPELESS = ("InvalidImageName", "ErrImageNeverPull")
+_NO_ROOM = ("Insufficient", "cannot allocate", "free ports")
 _STUCK = (*_HOPELESS, "CrashLoopBackOff", "ErrImagePull", "ImagePullBackOff", "CreateContainerConfigError")
 
 
@@ -40,21 +43,32 @@ def failure(pod: Object, now: float, *, is_alone: bool = False) -> str | None:
 def seconds_without_room(pod: Object, now: float) -> float:
     """How long the pod has waited for a resource, such as a GPU, that another pod could free."""
     waiting = _unscheduled(pod)
-    if waiting and any(sign in waiting.get("message", "") for sign in ("Insufficient", "cannot allocate")):
+    if waiting and any(sign in waiting.get("message", "") for sign in _NO_ROOM):
         return now - seconds_of(waiting["lastTransitionTime"])
     return 0
 
 
 def load_seconds(pod: Object) -> float:
     """How long its containers ran before it was ready, or 0 if its status does not tell."""
-    status = pod["status"]
-    started = (dig(each, "state", "running", "startedAt") for each in status.get("containerStatuses", []))
-    since = max(map(seconds_of, filter(None, started)), default=None)
-    for each in status.get("conditions", []):
+    since = _started_at(pod)
+    for each in pod["status"].get("conditions", []):
         if since and (each.get("type"), each.get("status")) == ("Ready", "True"):
             took = seconds_of(each["lastTransitionTime"]) - since
             return took if 0 <= took <= LONGEST_LOAD_SECONDS else 0
     return 0
+
+
+def setup_end(pod: Object) -> float:
+    """When its containers started. That is never while it pulls or initialises, and 0 until it begins to."""
+    has_begun = any("waiting" not in each["state"] for each in pod["status"].get("initContainerStatuses", []))
+    return _started_at(pod) or (inf if has_begun else 0)
+
+
+def _started_at(pod: Object) -> float:
+    started = [
+        dig(each, "state", "running", "startedAt") for each in pod["status"].get("containerStatuses", [])
+    ]
+    return max(map(seconds_of, started)) if started and all(started) else 0
 
 
 def _stuck_containers(pod: Object) -> list[Object]:

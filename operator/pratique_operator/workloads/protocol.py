@@ -37,6 +37,10 @@ class Trial(NamedTuple):
     """Why the candidate will never run."""
     load_seconds: float | None = None
     """Where the candidate has the only replica's place, how long that replica took to start."""
+    setup_seconds: float = 0
+    """What the candidate has spent there before its server could start. It is endless until that is known."""
+    is_awaited: bool = False
+    """An owner has stopped every other pod, so the candidate's own sidecar holds requests for the verdict."""
 
 
 class Placement(NamedTuple):

@@ -267,8 +267,8 @@ class Rollout(Struct):
     def _if_worse(self, release: Release, comparison: Comparison, at: float, rules: Rules) -> Decision | None:
         """A candidate that is only slower is timed again, if the serving revision can be asked beside it."""
         worse = {key for key, metric in comparison.metrics.items() if metric.verdict == "worse"}
-        if not worse:
-            return None
+        if not worse or (worse <= TIMED and release.terms.awaited):
+            return None  # With no other pod to go back to, a slow model is better than none.
         if self.verification.is_locked_out("after"):
             return self._hold_or_warn(release, wording.CANDIDATE_LOCKED, rules)
         can_retime = (

@@ -46,6 +46,8 @@ class Fence(Struct, kw_only=True):
     """Closed incidents, so that a stale copy which names one can be overruled."""
     withheld: list[str] = []
     """Candidates whose pods must stay out of every Service."""
+    awaited: str | None = None
+    """The one of those whose pods take requests all the same, and hold them until its verdict."""
     adapters: list[str] = []
     fenced_adapters: dict[str, str] = {}
     """The incident of each adapter that is quarantined alone."""

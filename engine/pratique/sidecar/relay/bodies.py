@@ -4,7 +4,7 @@ import asyncio
 
 from aiohttp import web
 
-from pratique.sidecar.errors import RelayError, bad_request, too_large
+from pratique.sidecar.errors import RelayError, bad_request, overloaded, too_large
 
 MAX_BODY_BYTES = 64 << 20
 MAX_HELD_BYTES = 128 << 20
@@ -51,14 +51,14 @@ class Bodies:
         except TimeoutError:
             if key in self._held:
                 raise RelayError(408, "request_timeout", "The request's body stopped arriving.") from None
-            raise _overloaded() from None
+            raise overloaded() from None
         finally:
             chunks.clear()  # A traceback would keep them.
             self._unfinished.pop(key, None)
 
     def _take(self, key: int, chunk: bytes, limit: int) -> bytes:
         if key not in self._held:
-            raise _overloaded()
+            raise overloaded()
         self._held[key] += len(chunk)
         self._total += len(chunk)
         if self._held[key] > limit:
@@ -70,7 +70,7 @@ class Bodies:
             self._total -= self._held.pop(oldest)
             patience = self._unfinished.pop(oldest, None)
             if oldest == key:
-                raise _overloaded()
+                raise overloaded()
             if patience and not patience.expired():
                 patience.reschedule(0)
         return chunk
@@ -79,7 +79,3 @@ class Bodies:
         """Small requests may go an eighth past the limit, so that a few huge ones do not shut them out."""
         is_small = self._held[key] <= MAX_HELD_BYTES // 32
         return is_small and self._total <= MAX_HELD_BYTES * 9 // 8 and len(self._held) <= MAX_IN_FLIGHT
-
-
-def _overloaded() -> RelayError:
-    return RelayError(503, "overloaded", "Too many requests are in flight. Try again shortly.")

@@ -14,7 +14,7 @@ from pratique.ledger.service import tickets
 from pratique.protocols import PROTOCOLS, codec
 from pratique.records import Feedback
 from pratique.sidecar.call import Call
-from pratique.sidecar.errors import CutShort, RelayError, bad_request
+from pratique.sidecar.errors import CutShort, RelayError, bad_request, overloaded
 from pratique.sidecar.gate_state import GateState
 from pratique.sidecar.guard.answer import GuardRules
 from pratique.sidecar.guard.framing import FRAMINGS
@@ -23,6 +23,7 @@ from pratique.sidecar.metrics import Metrics
 from pratique.sidecar.recorder import Recorder
 from pratique.sidecar.relay import forward, intake, routes
 from pratique.sidecar.relay.bodies import Bodies
+from pratique.sidecar.relay.keep_alive import keep_alive
 from pratique.sidecar.relay.outlet import Outlet
 from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.upstream import Upstream, relayed
@@ -33,6 +34,7 @@ GUARD_HEADER = "X-Pratique-Guard"
 CLIENT_LEFT = 499
 HAND_BACK_PAUSE_SECONDS = 1.0
 MAX_FEEDBACK_BYTES = 4096
+MAX_AWAITING = 1024
 STOPPING_SECONDS = 120
 """A model server may go on answering probes for this long after its drain."""
 _POLLED = ("/metrics", routes.READY)
@@ -129,6 +131,8 @@ class Relay:
             return await self._take_feedback(visit)
         route = routes.standard(path)
         asks_for_text = is_post and route in PROTOCOLS
+        if self._gate.is_awaited and tickets.HEADER not in request.headers:
+            await self._await_verdict(visit)
         rules = self._gate.admit(is_audit=asks_for_text and tickets.HEADER in request.headers)
         is_audit = asks_for_text and self._is_audit(request)
         if asks_for_text and not is_audit:
@@ -147,6 +151,15 @@ class Relay:
         # An audit's energy, or an embedding's, is not charged to the answers that it overlaps.
         with self._recorder.meter.request() if is_post else nullcontext():
             return await self._pass_through(visit, is_audit)
+
+    async def _await_verdict(self, visit: _Visit) -> None:
+        if len(self.visits) > MAX_AWAITING:
+            raise overloaded()
+        if "Expect" not in visit.request.headers:  # That client is yet to be sent an interim response.
+            keep_alive(visit.request)
+        while self._gate.is_awaited:
+            await self._gate.changed.wait()
+        visit.started = time.monotonic()  # The wait is not the model's latency.
 
     async def _generate(self, visit: _Visit, route: str, rules: GuardRules) -> web.StreamResponse:
         request, routing = visit.request, self._gate.routing

@@ -70,7 +70,7 @@ class AttachedWorkload:
         if not (revision and pods):
             return kept_revision(self._config_map, revision or "")
         update: Object = {"template": behaviour_of(min(pods, key=read.name_of))}
-        if fence and revision not in (serving, fence.revision) and any(map(read.is_ready, pods)):
+        if fence and revision not in (serving, fence.revision) and any(map(self._is_serving, pods)):
             # A rollback in the middle of a rollout. To verify these pods would take them out of service.
             update["release"] = spec.release.model_copy(update={"skip": _STILL_SERVING})
         return Revision(revision, spec.model_copy(update=update), {})
@@ -78,7 +78,7 @@ class AttachedWorkload:
     def observe(self, lane: Lane) -> Pods:
         pods = self._lane(lane)
         started = [pod for pod in pods if not read.is_gated(pod)]
-        ready = list(filter(read.is_answering if lane == "probation" else read.is_ready, started))
+        ready = list(filter(read.is_answering if lane == "probation" else self._is_serving, started))
         trouble = (self.coverage.trouble or self._lack_of_pods()) if lane == "production" else None
         revisions = set(map(read.revision_label, pods))
         if lane == "production" and not pods and self._stored:
@@ -91,10 +91,14 @@ class AttachedWorkload:
             [pod for pod in self._lane("production") if read.revision_label(pod) == revision]
             for revision in (serving, candidate)
         )
+        # An old ReplicaSet that still asks for a pod is only replacing it.
+        is_last_left = len(new) == len(self._lane("production")) and len(self._surroundings.owners) <= 1
         return Trial(
             is_waiting=not new,
             is_alone=bool(new) and all(map(pod_health.is_stuck, old)),
             is_ready=any(map(read.is_ready, new)),
+            # Its pods turn ready for this, so every way into them must lead through the sidecar.
+            is_awaited=bool(new) and is_last_left and not self.coverage.trouble,
             failure=next(filter(None, (pod_health.failure(pod, self._now) for pod in new)), None),
         )
 
@@ -131,6 +135,11 @@ class AttachedWorkload:
     @staticmethod
     def owns(pod: Object) -> bool:
         return read.has_sidecar(pod)
+
+    def _is_serving(self, pod: Object) -> bool:
+        """A candidate that holds requests is ready too."""
+        withheld = self._stored.fence.withheld if self._stored else []
+        return read.is_ready(pod) and read.revision_label(pod) not in withheld
 
     def _lack_of_pods(self) -> tuple[str, str] | None:
         for owner in self._surroundings.owners:

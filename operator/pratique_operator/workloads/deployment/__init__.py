@@ -54,6 +54,7 @@ class DeploymentWorkload:
             is_ready=state.is_ready(candidate),
             failure=self._room.failure(candidate),
             load_seconds=None if load is None else float(load),
+            setup_seconds=0 if load is None else self._room.setup_seconds(candidate),
         )
 
     def render(self, placement: Placement) -> Changes:
@@ -67,7 +68,8 @@ class DeploymentWorkload:
                 self._add(changes, "production", serving, placement.replicas, self._settings(placement))
                 changes.scale += [(each, 0) for each in self._production.abandoned(roles.serving)]
         if serving and self._room.wants_queue(placement, wanted):
-            changes.apply += queue_objects(self._installation, self._model, serving, self._policies)
+            pods = self._queue.replicas
+            changes.apply += queue_objects(self._installation, self._model, serving, self._policies, pods)
         else:
             changes.remove += self._queue.leftovers(is_stopped=not placement.replicas)
         if probation := self._template(placement, roles.probation, "probation"):

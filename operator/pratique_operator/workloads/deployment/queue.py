@@ -5,6 +5,7 @@ from pratique_operator.kinds import dig, seconds_of
 from pratique_operator.runtime.cache import Cache
 from pratique_operator.workloads.deployment.state import DeploymentState
 
+PODS = 2
 START_SECONDS = 180
 """Its node may have to pull the image."""
 REFUSED_SECONDS = 10
@@ -20,20 +21,39 @@ class QueueState:
     def __init__(self, cache: Cache, namespace: str, model: str, now: float) -> None:
         self._cache, self._namespace, self._model, self._now = cache, namespace, model, now
         self._deployment = DeploymentState(cache, namespace, model, names.queue_name(model))
-        self.is_ready = bool(self._deployment.status.get("readyReplicas"))
         self.is_in_front = leads_to_queue(cache, namespace, model, model)
         """The model's Service leads to it."""
+        ready = self._deployment.status.get("readyReplicas", 0)
+        self.is_ready = ready >= (1 if self.is_in_front else self._deployment.replicas or 1)
+        """A pod of its own that still waited for room would take that which the model's pod leaves."""
+
+    @property
+    def replicas(self) -> int:
+        """It makes do with one pod where there is no room for the second."""
+        state = self._deployment
+        if state.body is None:
+            return PODS
+        is_short = not (self.is_ready or self.is_in_front) and self._obstacle
+        return 1 if is_short else state.replicas or PODS
 
     @property
     def failure(self) -> str | None:
         """Why it will not take over, once that is plain."""
-        state = self._deployment
-        if state.body is None or self.is_ready or self.is_in_front:
-            return None
-        waited = self._now - seconds_of(state.body["metadata"]["creationTimestamp"])
-        if state.trouble and waited > REFUSED_SECONDS:
-            return state.trouble[1]
-        return f"it was not ready within {START_SECONDS} seconds" if waited > START_SECONDS else None
+        status = self._deployment.status
+        is_starting = status.get("replicas") and self._age <= START_SECONDS
+        return None if self.is_in_front or status.get("readyReplicas") or is_starting else self._obstacle
+
+    @property
+    def _obstacle(self) -> str | None:
+        trouble = self._deployment.trouble
+        if trouble and self._age > REFUSED_SECONDS:
+            return trouble[1]
+        return f"it was not ready within {START_SECONDS} seconds" if self._age > START_SECONDS else None
+
+    @property
+    def _age(self) -> float:
+        body = self._deployment.body
+        return self._now - seconds_of(body["metadata"]["creationTimestamp"]) if body else 0
 
     def leftovers(self, *, is_stopped: bool) -> list[tuple[kinds.Kind, str]]:
         """Its pod goes once no Service leads to it, and what the pod needs goes once it has drained.

@@ -83,6 +83,12 @@ class Room:
         is_taken = state.is_borrowing(candidate)
         return {key: (is_taken and state.annotation(key)) or value for key, value in fresh.items()}
 
+    def setup_seconds(self, candidate: str) -> float:
+        """How long the candidate took, in a borrowed place, to pull images and run init containers."""
+        since = seconds_of(self._production.annotation(names.BORROWED_ANNOTATION) or timestamp(self._now))
+        ends = map(pod_health.setup_end, self._production.pods(candidate))
+        return max([since, *ends]) - since
+
     def failure(self, candidate: str) -> str | None:
         """Says why the candidate will never run, once that is plain."""
         is_tried = self._production.revision == candidate
