@@ -131,7 +131,7 @@ def test_a_ledger_that_fills_its_own_volume_still_trips_readmits_and_counts_what
 
 def test_on_a_full_postgresql_disk_the_gate_trips_and_recording_resumes_with_room(tmp_path, monkeypatch):
     monkeypatch.setattr(postgres_reserve, "RESERVE_MIB", 8)
-    monkeypatch.setattr(postgres_reserve, "VACUUM_EVERY", 3)
+    monkeypatch.setattr(postgres_reserve, "SNAPSHOTS_A_MINUTE", 6)
     with (
         small_volume(tmp_path / "volume", 80) as (volume, inside),
         postgres(tmp_path / "volume/data", inside=inside) as new_database,
@@ -145,6 +145,10 @@ def test_on_a_full_postgresql_disk_the_gate_trips_and_recording_resumes_with_roo
                 MODEL, Batch(stream="pod", number=number, records=answers(100 if number < 4 else 1))
             )
         assert sql(ledger, "SELECT pg_table_size('snapshots')") < 150_000
+        counted = ledger.fold(MODEL).reading(START)
+        ledger.close()
+        with Ledger.open(where, key=ledger.key) as restarted:
+            assert restarted.fold(MODEL).reading(START) == counted
         leaks = leak_across_restarts(partial(Ledger.open, where, key=ledger.key))
         ledger.space.renew_reserve()
         assert (ledger.standing(MODEL).phase, ledger.room().keeping) == ("Quarantined", "decisions")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from types import MappingProxyType
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 from sqlalchemy import Connection, Engine
 
-from pratique.errors import InputError
+from pratique.errors import InputError, PratiqueError
 from pratique.gate.standing import Standing
 from pratique.ledger import barred_revisions
 from pratique.ledger.chain import MICROSECONDS, TRAFFIC, TRAFFIC_KINDS, Link, entry_of
@@ -91,6 +91,10 @@ class Ledger:
         return cls(engine, public_key, key or key_file, namespaced, space)
 
     def close(self) -> None:
+        with suppress(PratiqueError):
+            for model in [model for model, cached in self._folds.items() if cached.unsaved]:
+                with self.writing(model) as writer:
+                    writer.snapshot_past(writer.head.seq + 1)
         self.engine.dispose()
 
     def __enter__(self) -> Self:
@@ -194,7 +198,8 @@ class Ledger:
                     cached = self._cached_fold(connection, head)
                     writer = Writer(connection, key, head, cached, time.time() if at is None else at, keeping)
                     yield writer
-                    writer.finish(snapshot=cached.has_unsaved_evidence and self.space.reuses_room())
+                    is_due = cached.unsaved and self.space.allows_snapshot(cached.unsaved == "flagged")
+                    writer.finish(snapshot=bool(is_due))
             except BaseException:
                 self._folds.pop(model, None)  # Its fold has seen records that were rolled back.
                 raise

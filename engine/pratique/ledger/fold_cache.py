@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from hashlib import sha256
+from typing import Literal
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -27,7 +28,7 @@ _SNAPSHOT = select(snapshots).where(_OF_CHAIN, snapshots.c.seq.between(bindparam
 class CachedFold:
     def __init__(self, model: str, public_key: str) -> None:
         self.public_key = public_key
-        self.snapshot_seq = 0
+        self.snapshot_seq, self._snapshot_signature = 0, ""
         self.fold = ModelFold(model, installation_of(public_key))
         self.walk = Walk(model)
         self.damage: str | None = None
@@ -38,8 +39,8 @@ class CachedFold:
         """When the chain began, or last took a `GateState`."""
         self.dropped: str | None = None
         """The head's counts of dropped records when this fold was last level with it."""
-        self.has_unsaved_evidence = False
-        """The gate has counted dropped records, which only a snapshot can keep."""
+        self.unsaved: Literal["ordinary", "flagged"] | None = None
+        """The gravest of the dropped records that the gate has counted, which only a snapshot can keep."""
 
     def catch_up(self, connection: Connection, head: Head) -> None:
         walk = self.walk
@@ -68,7 +69,7 @@ class CachedFold:
         connection.execute(delete(snapshots).where(_OF_CHAIN), {"of": head.id})
         row = {"chain": head.id, "seq": walk.seq, "hash": walk.hash, "state": state, "signature": signature}
         connection.execute(insert(snapshots), row)
-        self.snapshot_seq, self.has_unsaved_evidence = walk.seq, False
+        self.snapshot_seq, self._snapshot_signature, self.unsaved = walk.seq, signature, None
 
     def _begin(self, connection: Connection, head: Head) -> int:
         """Reads a chain from its start, as after an upgrade of the gate. Returns how far it got.
@@ -127,12 +128,15 @@ class CachedFold:
         """A snapshot that is forged, or from another gate, is passed over."""
         walk = self.walk
         row = connection.execute(_SNAPSHOT, {"of": head.id, "first": walk.seq, "last": head.seq}).first()
-        if row is None or not is_signed(self.public_key, _claim(row.seq, row.hash, row.state), row.signature):
+        if row is None or row.signature == self._snapshot_signature:
+            return
+        if not is_signed(self.public_key, _claim(row.seq, row.hash, row.state), row.signature):
             return
         lasting, state_at, state = row.state.split(b"\n", 2)
         if fold := gate_state.unpacked(self.fold, state):
             walk.seq, walk.hash, walk.lasting = row.seq, row.hash, lasting.decode()
             self.fold, self.snapshot_seq, self.state_at, self.passed_over = fold, row.seq, float(state_at), 0
+            self._snapshot_signature = row.signature
 
 
 def _claim(seq: int, head: str, state: bytes) -> str:

@@ -173,7 +173,8 @@ class Writer:
             self._write(record)
             return
         self._drop(type(record).__name__)
-        self._cached.has_unsaved_evidence = True
+        if self._cached.unsaved != "flagged":
+            self._cached.unsaved = "flagged" if _is_worth_the_room(record, "flagged") else "ordinary"
         walk = self._cached.walk
         for decision in self.fold.step(Entry(walk.seq, self._at, walk.hash, record)):
             self._count_dropped()

@@ -17,28 +17,21 @@ from pratique.ledger.storage import database
 RESERVE_MIB = 64
 FULL_SECONDS = 150
 """How long the disk counts as full, unless the ledger's service looks again."""
-VACUUM_EVERY = 50
-"""On a full disk each write replaces a snapshot, and would use up the reserve before autovacuum came."""
-MOST_DEAD_SNAPSHOTS = 200
+SNAPSHOTS_A_MINUTE = 60
+"""Each is also written to the server's log, and a server with no room for its log stops."""
 
 
 class PostgresReserve:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.is_held, self._full_until = False, 0.0
-        self.is_clogged = False
-        """An old transaction, such as pg_dump's, keeps replaced snapshots from being removed."""
-        self._writes = 0
+        self._snapshots_left = SNAPSHOTS_A_MINUTE
 
     def keeping(self) -> Keeping:
         return "decisions" if time.monotonic() < self._full_until else "everything"
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        if self.keeping() != "everything":
-            self._writes += 1
-            if self._writes % VACUUM_EVERY == 0:
-                self._vacuum()
         try:
             yield
         except database.StorageFull:
@@ -46,6 +39,12 @@ class PostgresReserve:
             with suppress(database.StorageError), database.transaction(self._engine) as connection:
                 connection.exec_driver_sql("DROP TABLE IF EXISTS pratique_reserve")
             raise
+
+    def allows_snapshot(self, is_urgent: bool) -> bool:
+        """Counts it against this minute's allowance, half of which is kept for urgent ones."""
+        is_allowed = self._snapshots_left > (0 if is_urgent else SNAPSHOTS_A_MINUTE // 2)
+        self._snapshots_left -= is_allowed
+        return is_allowed
 
     def renew(self) -> None:
         """Takes the reserve if it is not held. The disk counts as full until there is room for two."""
@@ -57,15 +56,17 @@ class PostgresReserve:
                     connection.exec_driver_sql("DROP TABLE pratique_spare")
         except database.StorageFull:
             self._note_full()
+            self._vacuum_snapshots()
         else:
-            self.is_held, self.is_clogged, self._full_until = True, False, 0
+            self.is_held, self._full_until, self._snapshots_left = True, 0, SNAPSHOTS_A_MINUTE
 
-    def _vacuum(self) -> None:
+    def _vacuum_snapshots(self) -> None:
+        """Those that an old transaction keeps, such as pg_dump's, come out of the next allowance."""
         engine = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         with suppress(database.StorageError), database.transaction(engine) as connection:
             connection.exec_driver_sql("VACUUM (SKIP_LOCKED, TRUNCATE false) snapshots")
             dead = connection.exec_driver_sql("SELECT pg_stat_get_dead_tuples('snapshots'::regclass)")
-            self.is_clogged = dead.scalar_one() > MOST_DEAD_SNAPSHOTS
+            self._snapshots_left = min(SNAPSHOTS_A_MINUTE, 5 * SNAPSHOTS_A_MINUTE - dead.scalar_one())
 
     def _note_full(self) -> None:
         self.is_held, self._full_until = False, time.monotonic() + FULL_SECONDS

@@ -34,9 +34,9 @@ class Space:
     def writing(self) -> AbstractContextManager[None]:
         return self._reserve.writing() if self._reserve else nullcontext()
 
-    def reuses_room(self) -> bool:
-        """Whether a row that is written again and again takes its own room back."""
-        return not (isinstance(self._reserve, PostgresReserve) and self._reserve.is_clogged)
+    def allows_snapshot(self, is_urgent: bool) -> bool:
+        """On a full volume. SQLite writes it in the room of the last one."""
+        return not isinstance(self._reserve, PostgresReserve) or self._reserve.allows_snapshot(is_urgent)
 
     def renew_reserve(self) -> None:
         """A volume's is renewed with each write."""
