@@ -62,6 +62,7 @@ def test_paging_through_any_filter_gives_what_a_plain_scan_gives(
 
 def test_verdicts_that_come_late_and_out_of_order_are_found_with_their_answers(ledger, monkeypatch):
     monkeypatch.setattr(segments, "RECORDS", 64)
+    monkeypatch.setattr(search, "REACH", 9)
     chance, asked = random.Random(4), answers(500)
     begin(ledger)
     verdicts = {one.id: Judgement(answer=one.id, judge="judge", score=chance.choice([1, 5])) for one in asked}

@@ -8,7 +8,7 @@ from pratique.ledger.chain import MICROSECONDS
 from pratique.ledger.queries import Trace, TracePage, TraceQuery
 from pratique.ledger.storage import rows, texts
 from pratique.ledger.storage.index import ANSWER, LATER
-from pratique.ledger.storage.search import REACH, Found, Search
+from pratique.ledger.storage.search import Found, Search
 from pratique.records import Answer, Measured
 from pratique.records.format1 import measurements_of
 from pratique.records.judgements import judgements_in
@@ -29,7 +29,8 @@ def find_traces(ledger: Ledger, model: str, query: TraceQuery) -> TracePage:
         # To learn that an id comes only once, all of the history would have to be searched.
         has_more = len(found) == query.limit and (query.answer is not None or any(matching))
         places = {one.subject: one.seq for one in found}
-        later = [one.record for one in search.about(places, {LATER}, (0, REACH))][::-1]
+        reach = search.reach(found[-1].at, found[0].at) if found else 0
+        later = [one.record for one in search.about(places, {LATER}, (0, reach))][::-1]
         kept = texts.of_answers(connection, head.id, places)
     judgements = {verdict.answer: verdict for verdict in judgements_in(later)}
     traces = [
@@ -68,5 +69,7 @@ def _matching(search: Search, query: TraceQuery, first: int, last: int) -> Itera
     if not all(anywhere):
         return iter(())
     if anywhere:
-        return search.mentioned(first, last, wanted, anywhere, query.answer)
+        return search.mentioned(
+            first, last, wanted, anywhere, search.reach(query.since, query.until), query.answer
+        )
     return search.labelled(first, last, wanted, query.answer)

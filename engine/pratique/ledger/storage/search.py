@@ -17,13 +17,18 @@ from pratique.records import Record
 
 PAGE = 1000
 REACH = 50_000
-"""A deferred measurement is looked for within this many records after its answer."""
+"""A deferred measurement is looked for within this many records after its answer, or within an hour."""
+HOUR_US = 3600 * MICROSECONDS
 MOST_OPEN = 64
 
 _TRAFFIC = ", ".join(map(repr, sorted(TRAFFIC_KINDS)))
 _ROWS = text(
     "SELECT seq, at_us, body FROM records WHERE chain = :chain AND seq BETWEEN :first AND :last "
     f"AND kind IN ({_TRAFFIC}) AND body IS NOT NULL ORDER BY seq DESC LIMIT {PAGE}"
+)
+_BUSIEST_HOUR = text(
+    "SELECT max(span) FROM (SELECT max(last) - min(last) AS span FROM segments WHERE chain = :chain "
+    f"AND first_at_us BETWEEN :since AND :until GROUP BY first_at_us / {HOUR_US}) AS hours"
 )
 
 
@@ -66,14 +71,14 @@ class _Run(NamedTuple):
 class _Mentions(dict[bytes, tuple[tuple[_Run, int], ...]]):
     """The records with certain labels that a search has passed on its way back, by their subjects' keys."""
 
-    def __init__(self, labels: Set[str]) -> None:
-        self._filter = Filter([labels])
+    def __init__(self, labels: Set[str], reach: int) -> None:
+        self._filter, self._reach = Filter([labels]), reach
         self._tidied_at = float("inf")
 
     def note(self, run: _Run) -> None:
-        if run.first < self._tidied_at - REACH:
+        if run.first < self._tidied_at - self._reach:
             self._tidied_at = run.first
-            for key in [key for key, places in self.items() if places[-1][0].first > run.last + REACH]:
+            for key in [key for key, places in self.items() if places[-1][0].first > run.last + self._reach]:
                 del self[key]
         lines, get = run.lines(self._filter), self.get
         for line, key in zip(lines, run.source.index.subjects_of(lines), strict=True):
@@ -91,6 +96,15 @@ class Search:
         self._connection, self._chain = connection, chain
         self._open: dict[tuple[int, int], segments.Reader | _Rows] = {}
 
+    def reach(self, since: float | None, until: float | None) -> int:
+        """How many records can lie between an answer of that period and its deferred measurements."""
+        period = {
+            "since": 0 if since is None else int(since * MICROSECONDS) - HOUR_US,
+            "until": maxsize if until is None else int(until * MICROSECONDS) + 2 * HOUR_US,
+        }
+        # Any hour lies within two of the clock's.
+        return REACH + 2 * int(self._connection.scalar(_BUSIEST_HOUR, {"chain": self._chain, **period}) or 0)
+
     def labelled(self, first: int, last: int, wanted: Wanted, name: str | None = None) -> Iterator[Found]:
         """With a `name`, only the answers that have it as their id, their trace id or their request id."""
         keys = [set(map(key_of, group)) for group in wanted] if name is None else [{id_key(name)}]
@@ -104,11 +118,11 @@ class Search:
                     yield found
 
     def mentioned(
-        self, first: int, last: int, wanted: Wanted, anywhere: Wanted, name: str | None = None
+        self, first: int, last: int, wanted: Wanted, anywhere: Wanted, reach: int, name: str | None = None
     ) -> Iterator[Found]:
         """The same, of answers that also have each of `anywhere`, themselves or in a later measurement."""
-        labels, mentions = Filter(wanted), [_Mentions(group) for group in anywhere]
-        for run in self._runs_before(first, last + REACH, anywhere[0]):
+        labels, mentions = Filter(wanted), [_Mentions(group, reach) for group in anywhere]
+        for run in self._runs_before(first, last + reach, anywhere[0], reach):
             lines = run.lines(labels, last)
             for each in mentions:
                 each.note(run)
@@ -145,7 +159,7 @@ class Search:
         seq = source.first + line
         return Found(seq, stored.at_us / MICROSECONDS, facts.subject, record_of(seq, stored.record))
 
-    def _runs_before(self, first: int, last: int, labels: Set[str]) -> Iterator[_Run]:
+    def _runs_before(self, first: int, last: int, labels: Set[str], reach: int) -> Iterator[_Run]:
         """The runs that hold one of the labels, and those within reach before a measurement that has one."""
         later, keys = Filter([labels, {LATER}]), [set(map(key_of, labels))]
         floor = last + 1
@@ -155,7 +169,7 @@ class Search:
             for run in self._runs(bound, last, keys if is_free else ()):
                 yield run
                 if later.may_take(run.source.index):
-                    floor = run.first - REACH
+                    floor = run.first - reach
                     if is_free:
                         bound = run.first
                         break
