@@ -459,6 +459,8 @@ def test_hidden_text_is_unmeasured_and_said_to_be(tmp_path):
     assert (report["records"], report["metrics"]["legal.pii_rate"]) == (2, None)
     assert report["metrics"]["monitoring.sla"] is not None
     assert "holds no text for 2 of its calls" in result.stderr
+    each = CliRunner().invoke(app, [str(written(tmp_path, row)), "--each", "--json"])
+    assert json.loads(each.stdout)["outcome"] is None
 
 
 def test_a_spend_log_with_no_text_says_so_and_advises_no_mapping(tmp_path):

@@ -69,7 +69,18 @@ def show_each(results: list[tuple[int, Evaluation]], as_json: bool) -> None:
         return
     for line, result in results:
         score = "-" if result.score is None else f"{result.score:.2f}"
-        print(f"line {line:<6} {result.outcome:<9} {result.verdict:<21} {score}", *result.violations)
+        print(
+            f"line {line:<6} {_outcome(result) or 'no text':<9} {result.verdict:<21} {score}",
+            *result.violations,
+        )
+
+
+def _outcome(result: Evaluation) -> str | None:
+    """`None` for a call that succeeded, and whose text the log does not hold."""
+    answer = result.answer
+    return (
+        None if answer.outcome != "failed" and answer.undecided and answer.words is None else answer.outcome
+    )
 
 
 def show_models(tallies: Iterable[Tally], bad_rows: int, as_json: bool) -> None:
@@ -133,7 +144,7 @@ def _interaction(line: int, result: Evaluation) -> dict[str, Any]:
         "line": line,
         "id": answer.id,
         "model": result.model,
-        "outcome": answer.outcome,
+        "outcome": _outcome(result),
         "pii": pii,
         "grounding": answer.grounding if unsupported is None else round(1 - unsupported, 4),
         "toxicity": values.get("ux.toxicity"),

@@ -107,7 +107,7 @@ def _from_jaeger(span: Json) -> Fields:
         | {
             "name": span.get("operationName"),
             "parentId": next(parents, None),
-            "endTime": span["startTime"] + span["duration"],
+            "endTime": int(span["startTime"]) + int(span["duration"]),
             "statusCode": tags.get("otel.status_code"),
             "attributes": tags,
             "events": [{"name": str(each.get("event")), "attributes": each} for each in logs],

@@ -24,7 +24,7 @@ class Langfuse(Format):
         people = {"caller": row.get("userid"), "session": row.get("sessionid")}
         inner = [Fields(each) for each in from_cell(row.get("observations")) or () if isinstance(each, dict)]
         for each in inner or [row]:
-            if str(each.get("type", "GENERATION")).upper() == "GENERATION":
+            if str(each.get("type", "GENERATION")).strip().upper() == "GENERATION":
                 yield people | _generation(each)
             else:
                 yield "observations that are not generations"
