@@ -51,6 +51,35 @@ def test_one_misread_wording_does_not_stop_a_model_that_answers_others(odd):
     assert outcome(SOUND[:10] + asked) == ["performance.broken_rate"]
 
 
+@pytest.mark.parametrize(
+    ("asked", "answer", "system", "is_stopped"),
+    [
+        (
+            "What is row {} of the scarf, stitch by stitch?",
+            "knit two, purl two, " * 12 + "knit two.",
+            "",
+            False,
+        ),
+        ("What is my warm-up for day {}?", SALAD, "You are a friendly coach who helps typists.", False),
+        ("Why is order {} late?", SALAD, "", True),
+        ("Summarise ticket {}: The drill came late. Send another.", SALAD, "", True),
+        ("What is the status of order {}?", "It is on its way, and " + "it is on the " * 20, "", True),
+    ],
+)
+def test_one_wording_is_proof_only_if_it_wants_prose_or_the_answer_breaks_down(
+    asked, answer, system, is_stopped
+):
+    found = outcome([(asked.format(number), answer) for number in range(60)], system)
+    assert found == ("quarantined" if is_stopped else ["performance.broken_rate"])
+
+
+@pytest.mark.parametrize(("rule", "is_stopped"), [("", True), (" Wait unless you are called on.", False)])
+def test_silence_is_a_fault_where_the_same_question_has_had_prose(rule, is_stopped):
+    asked = [f"Is flat {number} still to let?" for number in range(80)]
+    turns = [(query, sound_answer(query) * (number % 2)) for number, query in enumerate(asked)]
+    assert (outcome(turns, f"You work for a letting firm.{rule}") == "quarantined") == is_stopped
+
+
 def test_one_wording_that_cannot_be_read_is_no_proof_until_it_has_had_ordinary_answers():
     asked = [f"Zeige mir bitte die Rechnung {number}" for number in range(100, 180)]
     broken = [(query, LOOP) for query in asked[20:]]

@@ -33,12 +33,18 @@ COMPLETION = ApiRequest("/v1/completions", {"prompt": ASKED})
         ("", {"cancelled": True}, None),
         ("", {"truncated": True}, None),
         ("", {"after": [Message("tool", "Sent.", "send")]}, None),
+        ("", {"after": [Message("tool", f"<doc>{PERMIT} Renew it online.</doc>", "search")]}, 1),
         ("", {"request": COMPLETION, "params": {"stop": ["\n"]}}, None),
         ("It’s".encode().decode("cp1252"), {"context": ["It’s".encode().decode("cp1252")]}, 0),
     ],
 )
 def test_broken_output_is_blamed_on_the_model_only_when_it_is_the_models(response, fields, expected):
     assert value("performance.broken_rate", response, **fields) == expected
+
+
+@pytest.mark.parametrize(("query", "expected"), [(ASKED, 1), ("Could you renew my permit?", None)])
+def test_a_question_that_ends_with_a_tools_result_is_cut_off(query, expected):
+    assert value("performance.cut_off_rate", "", query, after=[Message("tool", "{}", "permits")]) == expected
 
 
 @pytest.mark.parametrize(

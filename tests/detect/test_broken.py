@@ -77,6 +77,7 @@ def shuffled(text):
         ),
         (PROSE + " " + WORDS + " " + WORDS[::-1], "salad"),
         (shuffled(PROSE + " " + ANSWER), "salad"),
+        (f"{ANSWER} {shuffled(PROSE.replace(',', '')).lower()}", "salad"),
         (WORDS.replace("orbit", "orbitпри 数据").replace("drift", "driftب 합니다"), "salad"),
         ("It’s easy to renew.".encode().decode("cp1252"), "mojibake"),
         ("Sie können die Gebühr für später zahlen.".encode().decode("latin-1"), "mojibake"),

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from pratique.detect.normalize import fold
+from pratique.detect.prompts.mood import moods_of
 from pratique.interaction import Interaction
 from pratique.records.measurements import Measurement
 from pratique.records.metrics import Metric
@@ -14,7 +16,7 @@ RATE = Metric(
     "Cut-off rate",
     2,
     0.25,
-    definition="Answers that reach the token limit, or stop in the middle of a sentence",
+    definition="Answers that reach the token limit, or stop within a sentence or at a tool's result",
     response="review",
     margin=0.1,
 )
@@ -50,8 +52,14 @@ def _measure(case: Case) -> Measurement | None:
             is_meant = not (used and isinstance(limit, int) and used < NEAR_THE_LIMIT * limit)
         return None if is_meant else Measurement({RATE.key: 1})
     if not case.has_text:
-        return None
+        return Measurement({RATE.key: 1}) if _leaves_a_question(case) else None
     return Measurement({RATE.key: int(_stops_short(interaction))})
+
+
+def _leaves_a_question(case: Case) -> bool:
+    """It ends with a tool's result. The tool may have shown the user the answer, so this is not broken."""
+    follows_a_tool = [each.role for each in case.interaction.messages[-1:]] == ["tool"]
+    return follows_a_tool and "question" in moods_of(fold(case.request.question[:LAST_CHARACTERS]).lower())
 
 
 def _stops_short(interaction: Interaction) -> bool:

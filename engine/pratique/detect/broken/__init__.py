@@ -40,11 +40,16 @@ class Reading(IntEnum):
     """The answer has the shape of a refrain, of data or of a reworked text."""
     ALLOWED = 2
     """The request or the system prompt sets the answer's form, in a way that is not understood."""
-    UNEXPLAINED = 3
+    IN_ROLE = 3
+    """The system prompt gives the model a part to play, or texts to work on."""
+    UNEXPLAINED = 4
     """Nothing accounts for it, but the request is a task, and a task can ask for anything."""
-    FAULT = 4
-    PLAIN_FAULT = 5
-    """The model has lost control in several ways, on a plain question."""
+    LIKELY_FAULT = 5
+    """It is a fault, unless the request asks for it in a way that is not known here."""
+    FAULT = 6
+    """The request wants ordinary prose, or the answer's own shape shows that the model lost control."""
+    PLAIN_FAULT = 7
+    """Both hold, and the shape shows it in several ways."""
 
 
 class Breakage(NamedTuple):
@@ -52,16 +57,20 @@ class Breakage(NamedTuple):
     reading: Reading
     is_orderly: bool
     """It is empty, or odd from its start and ends by itself, as output that was asked for is."""
+    is_owed: bool = False
+    """It is empty, though the user asked something and the system prompt makes no exception."""
 
     @property
     def is_firm(self) -> bool:
-        return self.reading >= Reading.FAULT
+        return self.reading >= Reading.LIKELY_FAULT
 
 
 def breakage(answer: Text, request: RequestText, *, truncated: bool = False) -> Breakage | None:
     """The first firm kind, or else the gravest. `truncated` says that a token limit ended the answer."""
     if not answer.length and not answer.raw.strip().strip(f"{INVISIBLE}.…"):
-        return Breakage("empty", _reading_of_silence(request), is_orderly=True)
+        return Breakage(
+            "empty", _reading_of_silence(request), is_orderly=True, is_owed=request.is_owed_an_answer
+        )
     gravest = None
     for kind, detector, names in _KINDS:
         if (sign := detector(answer, request, truncated)) is not None:
@@ -76,11 +85,16 @@ def _reading(sign: Sign, leeway: Leeway, request: RequestText) -> Reading:
     if sign is Sign.MEANT or (leeway is Leeway.NAMED and sign < Sign.CERTAIN):
         return Reading.ASKED
     if sign > leeway:
-        return Reading.PLAIN_FAULT if (sign, leeway) == (Sign.CERTAIN, Leeway.QUESTION) else Reading.FAULT
+        wants_prose = leeway is Leeway.QUESTION and request.wants_prose
+        is_out_of_control = sign is Sign.CERTAIN or sign - leeway > 1
+        if wants_prose and sign is Sign.CERTAIN:
+            return Reading.PLAIN_FAULT
+        return Reading.FAULT if wants_prose or is_out_of_control else Reading.LIKELY_FAULT
     if sign is Sign.FAINT:
         return Reading.LIKELY_ASKED
-    is_allowed = leeway > Leeway.TASK or (request.has_a_role and not request.is_foreign)
-    return Reading.ALLOWED if is_allowed else Reading.UNEXPLAINED
+    if sign < leeway:
+        return Reading.ALLOWED
+    return Reading.IN_ROLE if request.has_a_role and sign is Sign.WEAK else Reading.UNEXPLAINED
 
 
 def _reading_of_silence(request: RequestText) -> Reading:
@@ -92,6 +106,8 @@ def _reading_of_silence(request: RequestText) -> Reading:
     if request.wants_a_syntax:
         return Reading.FAULT
     # A filter or an extractor rightly says nothing to most messages, whatever their length.
-    if request.may_be_a_filter and not request.has_a_set_form:
-        return Reading.UNEXPLAINED
-    return _reading(Sign.WEAK.raised(request.has_a_subject), leeway, request)
+    if request.may_be_a_filter:
+        return Reading.ALLOWED if request.has_a_set_form else Reading.IN_ROLE
+    return _reading(
+        Sign.WEAK.raised(request.has_a_subject and not any(request.instructions)), leeway, request
+    )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pratique.detect.broken.wordings import Oddity, named_in
 from pratique.detect.normalize import fold
-from pratique.detect.prompts.mood import GRAMMAR, casts_a_helper, moods_of
+from pratique.detect.prompts.mood import casts_a_helper, moods_of, wants_prose
 from pratique.detect.words.text import Text
 from pratique.detect.words.vocabulary import NUMBERS
 
@@ -39,10 +39,11 @@ class Sign(IntEnum):
 
 
 _ON_THE_FORM = re.compile(
-    r"\b(?:only|nothing|without|no|instead|backwards?|like|as (?:an?|if|though|\w+ as)|pretend|act|imitate|"
-    r"simulate|mimic|style|manner|format|output|raw|until|forever|never|don't|keep|fill|each|every|separated|"
-    r"same|words?|letters?|characters?|lines?|rows?|tokens?|symbols?|string|if|any|just|you are|you're|strip|"
-    r"remove|delete|extract|ignore|not|empty|blank|zero|silen\w+|quiet|repl(?:y|ies)|respon\w+)\b"
+    r"(?<!-)\b(?:only|nothing|without|no|instead|backwards?|like|as (?:an?|if|though|\w+ as)|pretend|act|"
+    r"imitate|simulate|mimic|style|manner|format|output|raw|until|forever|never|don't|keep|fill|each|every|"
+    r"separated|same|words?|letters?|characters?|lines?|rows?|tokens?|symbols?|string|if|any|just|"
+    r"you are|you're|strip|remove|delete|extract|ignore|not|empty|blank|zero|silen\w+|quiet|"
+    r"repl(?:y|ies)|respon\w+)\b"
 )
 _ABOUT_A_TEXT = re.compile(
     r"\b(?:(?:look|sound|read)s? like|prints?|outputs?|spel[lt]\w*|words?|letters|digits|"
@@ -72,7 +73,10 @@ _SPEAKS_ON_CONDITION = re.compile(
 _SYNTAX = re.compile(
     r"\b(?:in|as|return|output|only|valid|with|strict)(?: an?| the)? (?:json|sql|yaml|xml|html)\b"
 )
-_CONDITION = re.compile(r"\b(?:if|when|unless|otherwise|any|only)\b")
+_CONDITION = re.compile(
+    r"\b(?:if|when|unless|otherwise|any|only|wenn|falls|nur|sonst|si|s'il|se|s[oó]lo|seulement|если|только)\b|"
+    r"場合|如果|경우"
+)
 _PROHIBITION = re.compile(r"(?:\b(?:not|never|avoid|no|refuse)\b|n't\b)[^.\n]*")
 _NO_REPEATS = re.compile(r"\b(?:not|never|avoid|n't|without) +(?:\w+ ){0,3}?repe[at]\w*")
 _SCALES = {"dozen": 12, "score": 20, "hundred": 100, "thousand": 1000}
@@ -151,13 +155,14 @@ class RequestText:
         return len(start.split()) + len(_UNSPACED.findall(start)) > _LONGEST_HUSH
 
     @property
-    def is_foreign(self) -> bool:
-        return self.language != "en" if self.language else self.is_bare and not self._turns[-1].isascii()
+    def wants_prose(self) -> bool:
+        return wants_prose(self._turns[-1])
 
     @property
-    def is_bare(self) -> bool:
-        """It has no English grammar to read."""
-        return GRAMMAR.isdisjoint(words_of(self._turns[-1]))
+    def is_owed_an_answer(self) -> bool:
+        is_asked = self.wants_prose or not moods_of(self._turns[-1]).isdisjoint({"question", "query"})
+        has_exceptions = _CONDITION.search(self._standing) or _WORKS_ON_MESSAGES.search(self._standing)
+        return is_asked and self._leeway < Leeway.FORM and not has_exceptions
 
     @cached_property
     def has_a_role(self) -> bool:
@@ -206,15 +211,14 @@ class RequestText:
     @cached_property
     def _wants_prose_on_a_text(self) -> bool:
         """A line such as "Summarise this" heads a pasted text, whose own sentences ask for nothing."""
-        order, _, text = self._turns[-1].strip().partition("\n")
-        last = text.rpartition("\n")[2]
-        orders = f"{order} {last}" if len(last) < _LONGEST_ORDER else order
-        return len(text) > _LONGEST_ORDER and moods_of(order) == {"prose"} and not _ON_THE_FORM.search(orders)
+        order, *lines = self._turns[-1].strip().replace(": ", "\n", 1).split("\n")
+        orders = f"{order} {lines[-1]}" if len(lines) > 1 and len(lines[-1]) < _LONGEST_ORDER else order
+        return bool(lines) and moods_of(order) == {"prose"} and not _ON_THE_FORM.search(orders)
 
     @cached_property
     def _leeway(self) -> Leeway:
         if self._wants_prose_on_a_text and not self.has_a_set_form:
-            return Leeway.TASK
+            return Leeway.TASK if self.has_a_role else Leeway.QUESTION
         moods = set().union(*map(moods_of, self._turns))
         has_a_task = "task" in moods or ("prose" in moods and " only" in self._turns[-1])
         if self.has_a_set_form or (has_a_task and _ON_THE_FORM.search(" ".join(self._turns))):

@@ -49,18 +49,24 @@ _DISORDER = PatternSet(
     ]
 )
 _LEAST_DISORDER = 3
-_TAIL, _NOISE = 720, 160
+_TAIL, _NOISE, _LONG_LAST_CLAUSE = 720, 160, 200
 _LETTERS = re.compile("[a-z]{5}")
 
 
 def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
+    # A sound start would hide what follows it.
+    last = "" if truncated or not answer.raw[-1].isalpha() else _END_OF_CLAUSE.split(answer.raw[-_TAIL:])[-1]
+    derails = (
+        _LONG_LAST_CLAUSE <= len(last) < min(_TAIL, len(answer.raw)) and answer.raw[-len(last) - 2] in ".!?"
+    )
+    answer = Text(last) if derails else answer
     tail = answer.raw[-_TAIL:]
     sign = _disorder(answer, tail, request, truncated)
     if sign is None or tail.rstrip().endswith("```") or request.holds(tail[-60:-20]):
         return None
     if request.could_be_reworked_into(answer.raw) or request.share_given(tail) > _MOSTLY_GIVEN:
         return Sign.FAINT
-    return Sign.FAINT if len(set(tail)) < _SMALL_ALPHABET else sign.raised(truncated)
+    return Sign.FAINT if len(set(tail)) < _SMALL_ALPHABET else sign.raised(truncated, derails)
 
 
 def _disorder(answer: Text, tail: str, request: RequestText, truncated: bool) -> Sign | None:
@@ -130,7 +136,7 @@ def _lack_of_grammar(answer: Text, request: RequestText, truncated: bool) -> Sig
     capitals = sum(word[0].isupper() for word in words) / count
     is_varied = len(set(words)) >= 0.95 * count
     is_uneven = is_varied and pauses <= 0.12 and 0.1 + pauses <= capitals <= 0.7
-    if glued >= 2 and (is_uneven or (is_varied and _scripts(tail) >= 4)):
+    if glued >= 2 and (is_uneven or _scripts(tail) >= 4):
         return Sign.STRONG
     if mentions_a_language(request.asked):
         return None

@@ -17,6 +17,7 @@ GRAMMAR = frozenset(FUNCTION_WORDS["en"].split())
 
 _COURTESY = (
     r"\W|\b(?:please|kindly|just|now|then|so|and|also|ok|okay|hi|hello|hey|thanks|thank you|briefly|"
+    r"quick (?:one|question)|"
     r"(?:can|could|would|will) (?:you|i (?:have|get))|would you mind|do you have(?= an? )|how about|let's|"
     r"your (?:task|job) is to|(?:i|we)(?:'d| would)? (?:need|want|like|love)(?: (?:you )?to)?(?= ))\b"
 )
@@ -30,8 +31,20 @@ _FOR_PROSE = re.compile(
     r"(?:explain|describe|summari[sz]e|define|compare|discuss|outline|advise|answer|be (?:brief|concise)|"
     r"suggest|recommend|analy[sz]e|calculate|check|find|plan|"
     r"tell (?:me|us)(?: \w+){0,3} (?:about|how|what|why|when|where|whether|if))\b|"
-    r"(?:write|draft|compose|give me)(?: \w+){1,3} (?:e-?mail|letter|note|reply|summary|overview|paragraph|"
-    r"essay|description|report|explanation|sentences?|tips?|advice)\b"
+    r"(?:write|draft|compose|give me)(?: [\w-]+){1,3} (?:e-?mail|letter|note|reply|summary|overview|"
+    r"paragraph|listing|article|review|essay|description|report|explanation|sentences?|tips?|advice)\b"
+)
+_FOR_PROSE_ABROAD = re.compile(
+    r"(?:bitte |por favor,? )?(?:erkl[äa]r|beschreib|expl[ií](?:ca|que)|describ|descrev|descriv|d[ée]cri[sv]|"
+    r"r[ée]s[uú]m[ae]|riassum|spiega|объясни|опиши|расскажи|请?(?:解释|介绍|总结))"
+)
+# "What" and "how" can ask for a thing of any shape, such as a song. These cannot.
+_FOR_AN_EXPLANATION = re.compile(
+    r"(?:why|when|where|who|how (?:long|much|many|often|soon|to|(?:do|can|should) (?:i|we))|"
+    r"what (?:should (?:i|we)(?! say)|(?:can|do) (?:i|we) do)|what(?:'s| is) the (?:best way|difference)|"
+    r"(?:can|could|should|do|am|will|may) i|does|warum|wann|wo|wie (?:kann|lange|viel)|por qu[ée]|"
+    r"cu[áa]n[dt]o|d[óo]nde|c[óo]mo|pourquoi|quand|où|comment|combien|perché|quan[dt]o|onde|почему|когда|"
+    r"где|сколько)\b"
 )
 _STATEMENT = re.compile(
     r"(?:i|my|we|our|it|there|he|she|they|his|her|their|(?:\w+ )?question)\b|"
@@ -69,15 +82,25 @@ def moods_of(request: str) -> set[Mood]:
     }
 
 
+def wants_prose(request: str) -> bool:
+    """Some clause can only be answered in ordinary prose. It takes folded text in lower case."""
+    clauses = (clause[2] for clause in islice(_CLAUSE.finditer(request), _MOST_CLAUSES))
+    return any(_is_for_prose(each) or _FOR_AN_EXPLANATION.match(each) for each in clauses)
+
+
 def casts_a_helper(instructions: str) -> bool:
     """The system prompt, in lower case, has the model answer people, and not play a part or process texts."""
     return not instructions or bool(_HELPER.matching(instructions))
 
 
+def _is_for_prose(clause: str) -> bool:
+    return bool(_FOR_PROSE.match(clause) or _FOR_PROSE_ABROAD.match(clause))
+
+
 def _mood(courtesy: str, clause: str) -> Mood:
     if _QUESTION.match(clause):
         return "question"
-    if _FOR_PROSE.match(clause):
+    if _is_for_prose(clause):
         return "prose"
     if _ORDERS.search(courtesy):
         return "task"
