@@ -8,7 +8,7 @@ from pratique_operator.kinds import Object, dig
 def for_workers(workers: int) -> Object:
     """A worker can use one core, so the limit costs nothing, and a quota on `limits.cpu` demands one."""
     return {
-        "requests": {"cpu": f"{100 * workers}m", "memory": f"{128 * workers}Mi"},
+        "requests": {"cpu": f"{100 * workers}m", "memory": f"{256 * workers}Mi"},
         "limits": {"cpu": str(workers), "memory": f"{workers}Gi"},
     }
 

@@ -29,7 +29,7 @@ class External(Schema):
 
 class SidecarOptions(Schema):
     resources: dict[str, Any] | None = None
-    """Requests and limits, as for a container. Default for each worker: 100m and 128Mi, up to 1 and 1Gi."""
+    """Requests and limits, as for a container. Default for each worker: 100m and 256Mi, up to 1 and 1Gi."""
     workers: int = Field(default=1, ge=1, le=32)
     """How many processes relay the pod's traffic. Each can use one core."""
     meter_gpus: bool = True

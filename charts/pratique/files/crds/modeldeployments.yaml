@@ -358,7 +358,7 @@ spec:
                 properties:
                   resources:
                     type: object
-                    description: 'Requests and limits, as for a container. Default for each worker: 100m and 128Mi,
+                    description: 'Requests and limits, as for a container. Default for each worker: 100m and 256Mi,
                       up to 1 and 1Gi.'
                     x-kubernetes-preserve-unknown-fields: true
                   workers:
