@@ -22,7 +22,7 @@ def test_the_story_passes_through_every_phase(cluster):
         cluster.kubectl("delete", "md/support", "-n", namespace)
     reasons = Counter(event["reason"] for event in events["items"])
     releases = {"Verifying": 2, "ReleaseHeld": 1, "Canary": 1, "Promoted": 1}
-    expected = {"Admitted": 1, **releases, "Quarantined": 2, "Probation": 2, "Readmitted": 1}
+    expected = {**releases, "Quarantined": 2, "Probation": 2, "Readmitted": 1}
     assert {reason: reasons[reason] for reason in expected} == expected
     assert (model["status"]["readyReplicas"], conditions(model)["LedgerIntact"]["status"]) == (2, "True")
 

@@ -46,7 +46,8 @@ def between(previous: Object, new: Object) -> list[Event]:
         old = before.get(type_, {})
         if reason == "Queueing" and old.get("reason") != reason:
             events.append(Event(reason, condition["message"], warning=True))
-        if type_ not in _WELL or condition["status"] == "Unknown":
+        is_routine = reason == "Admitted" and not old  # Every new model begins so.
+        if type_ not in _WELL or condition["status"] == "Unknown" or is_routine:
             continue
         is_another = (
             reason in ("SignatureRejected", "ReviewOpened") and old.get("message") != condition["message"]
