@@ -12,6 +12,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from itertools import permutations
@@ -106,7 +107,7 @@ def fleet(given: argparse.Namespace) -> None:
 
 
 def _hallucinations(given: argparse.Namespace, files: str, reference: str) -> None:
-    """With the inline checks and the assessor's claims model."""
+    """With all that `--neural` adds. Only the claims model's outputs are cached."""
     from benchmarks.assessor import CachedNetwork
     from pratique.assessor.local import LocalAssessor
     from pratique.neural.claims.detector import ClaimDetector
@@ -122,7 +123,8 @@ def _hallucinations(given: argparse.Namespace, files: str, reference: str) -> No
     rows = [prompts[r["prompt"]] | r for r in rows if r["prompt"] in chosen and r["model"] in good + bad]
     # The cache's connection must be made on the thread that uses it.
     detector = cache(lambda: ClaimDetector(CachedNetwork(Models.from_environment().claims, given.cache)))
-    with closing(LocalAssessor({"claims": lambda items: detector()(items)})) as assessor:
+    others = replace(Models.from_environment(), claims="").load()
+    with closing(LocalAssessor(others | {"claims": lambda items: detector()(items)})) as assessor:
         scored, profile = score(rows, "model", Tools(assessor=assessor))
     for model in bad:
         print(
