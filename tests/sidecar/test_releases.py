@@ -36,11 +36,20 @@ async def stage(rig, wanted):
     return rig.ledger.standing(MODEL).release
 
 
-@pytest.mark.parametrize(("is_held", "status"), [(False, 200), (True, 503)])
-async def test_a_candidate_that_is_the_only_pod_left_holds_requests_for_its_verdict(rig, is_held, status):
-    terms = ReleaseTerms(prompts=30, awaited=True, audits=["brake"], paused=True)
-    async with candidate(rig, terms=terms) as (model, sidecar, url, admin):
+@pytest.mark.parametrize(("is_held", "was_canary"), [(False, False), (True, False), (True, True)])
+async def test_a_candidate_that_is_the_only_pod_left_holds_requests_for_its_verdict(rig, is_held, was_canary):
+    terms, status = (
+        ReleaseTerms(prompts=30, awaited=True, audits=["brake"], paused=True),
+        503 if is_held else 200,
+    )
+    first = ReleaseTerms(verify=False) if was_canary else terms
+    async with candidate(rig, terms=first) as (model, sidecar, url, admin):
         await eventually(lambda: sidecar.readiness().status == 200)
+        if was_canary:
+            await rig.control(
+                RevisionSet(revision="r1", release=terms), RevisionSet(revision="r2", release=terms)
+            )
+            await eventually(lambda: sidecar.gate.is_awaited)
         asking = asyncio.ensure_future(rig.http.post(url + CHAT, json=chat("Is it open?")))
         await eventually(lambda: sidecar.relay.visits)
         assert "Is it open?" not in [each.query for each in model.prompts]

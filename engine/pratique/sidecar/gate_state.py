@@ -134,7 +134,8 @@ class GateState:
         self.is_withheld = bool(is_candidate) and is_withheld(ledger, self._copy, revision)
         is_named = self.fence is not None and self.fence.awaited == revision
         self.is_awaited = self.is_withheld and is_named and not self.closure
-        self.was_admitted |= not self.is_withheld
+        # What waits for a verdict must not be answered after a hold, even by a pod that was a canary before.
+        self.was_admitted = (self.was_admitted or not self.is_withheld) and not self.is_awaited
         self.has_canary = has_canary(self.fence)
 
     def _take_profile(self, fence: Fence) -> None:
