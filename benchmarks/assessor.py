@@ -33,7 +33,7 @@ from pratique.neural.claims.signals import Signals
 from pratique.neural.claims.weights import Weights
 from pratique.neural.models import Models
 from pratique.neural.names import NameDetector
-from pratique.neural.network import Logits, Network
+from pratique.neural.network import Logits, Network, Tagged
 from pratique.neural.toxicity import ToxicityDetector
 from pratique.score.assessor import Item, Reading
 from pratique.stats import clopper_pearson
@@ -51,24 +51,33 @@ _FLAGGING = ({"firm"}, {"firm", "doubtful"})
 class CachedNetwork(Network):
     """Keeps each output on disk, so that a second run and a new fit cost nothing."""
 
-    def __init__(self, name: str, cache: str) -> None:
-        super().__init__(name)
-        self._cache = sqlite3.connect(cache, timeout=60)
+    def __init__(self, name: str, cache: str, *, by_token: bool = False) -> None:
+        super().__init__(name, by_token=by_token)
+        self._cache = sqlite3.connect(cache, timeout=60, check_same_thread=False)
         self._cache.execute("CREATE TABLE IF NOT EXISTS outputs(key BLOB PRIMARY KEY, logits TEXT)")
 
     def classify(self, texts: Sequence[str], seconds: Sequence[str] | None = None) -> Logits:
-        inputs = list(zip(texts, *([seconds] if seconds else []), strict=True))
+        run, inputs = super().classify, list(zip(texts, *([seconds] if seconds else []), strict=True))
+        rows = self._outputs(inputs, lambda *columns: run(*columns).tolist())
+        return np.array(rows, np.float32).reshape(-1, len(self.labels))
+
+    def tag(self, texts: Sequence[str]) -> list[Tagged]:
+        run, inputs = super().tag, [(text,) for text in texts]
+        rows = self._outputs(inputs, lambda some: [(each.logits.tolist(), each.spans) for each in run(some)])
+        return [Tagged(np.array(logits, np.float32), spans) for logits, spans in rows]
+
+    def _outputs(self, inputs: Sequence[tuple[str, ...]], run: Callable[..., list[Any]]) -> list[Any]:
         keys = [sha256(json.dumps([self.name.partition("@")[0], *each]).encode()).digest() for each in inputs]
         new = [at for at, key in enumerate(keys) if self._stored(key) is None]
         for start in range(0, len(new), 500):
             some = new[start : start + 500]
-            rows = super().classify(*zip(*(inputs[at] for at in some), strict=True)).tolist()
+            rows = run(*zip(*(inputs[at] for at in some), strict=True))
             with self._cache:
                 values = [(keys[at], json.dumps(row)) for at, row in zip(some, rows, strict=True)]
                 self._cache.executemany("REPLACE INTO outputs VALUES (?, ?)", values)
-        return np.array(list(map(self._stored, keys)), np.float32).reshape(-1, len(self.labels))
+        return list(map(self._stored, keys))
 
-    def _stored(self, key: bytes) -> list[float] | None:
+    def _stored(self, key: bytes) -> Any:
         found = self._cache.execute("SELECT logits FROM outputs WHERE key = ?", [key]).fetchone()
         return found and json.loads(found[0])
 

@@ -12,8 +12,6 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import replace
-from functools import cache
 from hashlib import sha256
 from itertools import permutations
 from pathlib import Path
@@ -26,6 +24,7 @@ from pratique.gate.release.comparison import Pairing
 from pratique.profile import Profile
 from pratique.recording.pipeline import Pipeline
 from pratique.records.replays import Scores
+from pratique.score.assessor import Detector, Task
 from pratique.score.check import Tools
 
 Values = dict[str, dict[str, float]]
@@ -107,11 +106,13 @@ def fleet(given: argparse.Namespace) -> None:
 
 
 def _hallucinations(given: argparse.Namespace, files: str, reference: str) -> None:
-    """With all that `--neural` adds. Only the claims model's outputs are cached."""
+    """With all that `--neural` adds."""
     from benchmarks.assessor import CachedNetwork
     from pratique.assessor.local import LocalAssessor
     from pratique.neural.claims.detector import ClaimDetector
     from pratique.neural.models import Models
+    from pratique.neural.names import NameDetector
+    from pratique.neural.toxicity import ToxicityDetector
 
     prompts = {row["prompt"]: row for row in read([given.data / "rag-prompts.jsonl"])}
     rows, labels = read(sorted(given.data.glob(files))), defaultdict(list)
@@ -121,10 +122,13 @@ def _hallucinations(given: argparse.Namespace, files: str, reference: str) -> No
     good, bad = [m for m in rates if rates[m] < 0.15], [m for m in rates if rates[m] > 0.6]
     chosen = sorted(prompts, key=lambda prompt: sha256(prompt.encode()).digest())[: given.prompts]
     rows = [prompts[r["prompt"]] | r for r in rows if r["prompt"] in chosen and r["model"] in good + bad]
-    # The cache's connection must be made on the thread that uses it.
-    detector = cache(lambda: ClaimDetector(CachedNetwork(Models.from_environment().claims, given.cache)))
-    others = replace(Models.from_environment(), claims="").load()
-    with closing(LocalAssessor(others | {"claims": lambda items: detector()(items)})) as assessor:
+    models = Models.from_environment()
+    detectors: dict[Task, Detector] = {
+        "claims": ClaimDetector(CachedNetwork(models.claims, given.cache)),
+        "toxicity": ToxicityDetector(CachedNetwork(models.toxicity, given.cache), ["en"]),
+        "names": NameDetector(CachedNetwork(models.names, given.cache, by_token=True)),
+    }
+    with closing(LocalAssessor(detectors)) as assessor:
         scored, profile = score(rows, "model", Tools(assessor=assessor))
     for model in bad:
         print(
