@@ -73,6 +73,15 @@ def small_volume(folder, mib=8):
         yield Path(f"/proc/{holder.pid}/root{folder}"), [*inside, f"--wd={Path.cwd()}"]
 
 
+def on_a_small_volume(function, folder):
+    with small_volume(folder) as (_, inside):
+        program = f"import sys, tests.ledger.test_room as room; room.{function.__name__}(sys.argv[1])"
+        done = subprocess.run(
+            [*inside, sys.executable, "-c", program, folder], capture_output=True, text=True
+        )
+    assert done.returncode == 0, done.stderr
+
+
 def fill_up(path):
     with suppress(OSError):
         path.write_bytes(bytes(80 * MIB))
@@ -121,12 +130,26 @@ def fill_with_traffic(folder):
 
 
 def test_a_ledger_that_fills_its_own_volume_still_trips_readmits_and_counts_what_it_lost(tmp_path):
-    with small_volume(tmp_path / "volume") as (_, inside):
-        program = "import sys, tests.ledger.test_room as room; room.fill_with_traffic(sys.argv[1])"
-        done = subprocess.run(
-            [*inside, sys.executable, "-c", program, tmp_path / "volume"], capture_output=True, text=True
-        )
-    assert done.returncode == 0, done.stderr
+    on_a_small_volume(fill_with_traffic, tmp_path / "volume")
+
+
+def fill_between_writes(folder):
+    """Runs on the small volume."""
+    file, ballast = Path(folder) / "ledger.db", (Path(folder) / f"ballast{n}" for n in range(99))
+    with Ledger.open(file) as ledger:
+        begin(ledger)
+    for _ in range(30):
+        fill_up(next(ballast))
+        with Ledger.open(file) as ledger:
+            fill_up(next(ballast))
+            ledger.append(MODEL, answers(1))
+    with Ledger.open(file) as ledger:
+        ledger.append(MODEL, [Hold(cause="manual", reason="Complaint")])
+        assert (ledger.standing(MODEL).phase, ledger.room().keeping) == ("Quarantined", "everything")
+
+
+def test_a_neighbour_that_takes_every_free_byte_does_not_wear_the_reserve_away(tmp_path):
+    on_a_small_volume(fill_between_writes, tmp_path / "volume")
 
 
 def test_on_a_full_postgresql_disk_the_gate_trips_and_recording_resumes_with_room(tmp_path, monkeypatch):

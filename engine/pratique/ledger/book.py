@@ -78,16 +78,17 @@ class Ledger:
             raise InputError(f"{where}: no such ledger")
         engine = database.connect(where)
         space = Space(engine, Volume(engine, Path(str(where))) if is_file else None)
-        public_key = database.open_stored(engine)
-        if public_key is None:
-            if not create:
-                raise InputError(f"{engine.url.database} holds no ledger")
-            if key is None and database.is_url(where):
-                raise InputError("a ledger in PostgreSQL needs its key")
-            key = LedgerKey.read(key) if isinstance(key, Path) else key
-            key = key or (LedgerKey.read_or_create(key_file) if is_file else LedgerKey.generate())
-            database.initialise(engine, key)
-            public_key = key.public
+        with space.lending():
+            public_key = database.open_stored(engine)
+            if public_key is None:
+                if not create:
+                    raise InputError(f"{engine.url.database} holds no ledger")
+                if key is None and database.is_url(where):
+                    raise InputError("a ledger in PostgreSQL needs its key")
+                key = LedgerKey.read(key) if isinstance(key, Path) else key
+                key = key or (LedgerKey.read_or_create(key_file) if is_file else LedgerKey.generate())
+                database.initialise(engine, key)
+                public_key = key.public
         return cls(engine, public_key, key or key_file, namespaced, space)
 
     def close(self) -> None:
@@ -95,7 +96,8 @@ class Ledger:
             for model in [model for model, cached in self._folds.items() if cached.unsaved]:
                 with self.writing(model) as writer:
                     writer.snapshot_past(writer.head.seq + 1)
-        self.engine.dispose()
+        with self.space.lending():
+            self.engine.dispose()
 
     def __enter__(self) -> Self:
         return self

@@ -90,7 +90,7 @@ class Notifier:
         """Every audience hears once of the ledger's room, however many models it has."""
         room, audiences = self._ledger.room(), {self._audiences.get(model, "") for model in models} - {""}
         still_open = {each.key: each for each in notices.about_room(room, self._to_enlarge)} if room else {}
-        with database.transaction(self._ledger.engine) as connection:
+        with self._ledger.space.writing(), database.transaction(self._ledger.engine) as connection:
             known = outbox.open_matters(connection, "")
             for key, (audience, opened) in known.items():
                 is_over = (
@@ -200,7 +200,7 @@ class Notifier:
 
     async def _in_database(self, work: Callable[[Connection], T]) -> T:
         def run() -> T:
-            with database.transaction(self._ledger.engine) as connection:
+            with self._ledger.space.writing(), database.transaction(self._ledger.engine) as connection:
                 return work(connection)
 
         return await asyncio.to_thread(run)

@@ -86,6 +86,8 @@ def transaction(engine: Engine) -> Iterator[Connection]:
     except DBAPIError as error:
         code = getattr(error.orig, "sqlite_errorcode", None)
         is_full = code == sqlite3.SQLITE_FULL or getattr(error.orig, "sqlstate", None) == _DISK_FULL
+        if code == sqlite3.SQLITE_IOERR_SHMSIZE:
+            raise StorageFull(f"{engine.url.database}: its volume is too full to open it") from error
         failure = StorageFull if is_full else StorageError
         advice = _IF_AN_EXPORT if code == sqlite3.SQLITE_NOTADB else ""
         raise failure(f"{engine.url.database or 'the ledger'}: {error.orig}{advice}") from error

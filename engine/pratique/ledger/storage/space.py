@@ -25,8 +25,6 @@ class Space:
         self._volume = volume
         self._reserve = PostgresReserve(engine) if engine.name == "postgresql" else volume
         self._measured: tuple[float, Room | None] = (0, None)
-        if volume:
-            volume.make_room()  # Even opening the database needs a little.
 
     def keeping(self) -> Keeping:
         return self._reserve.keeping() if self._reserve else "everything"
@@ -34,13 +32,16 @@ class Space:
     def writing(self) -> AbstractContextManager[None]:
         return self._reserve.writing() if self._reserve else nullcontext()
 
+    def lending(self) -> AbstractContextManager[object]:
+        """Even opening and closing a file need a little room."""
+        return self._volume.lending() if self._volume else nullcontext()
+
     def allows_snapshot(self, is_urgent: bool) -> bool:
         """On a full volume. SQLite writes it in the room of the last one."""
         return not isinstance(self._reserve, PostgresReserve) or self._reserve.allows_snapshot(is_urgent)
 
     def renew_reserve(self) -> None:
-        """A volume's is renewed with each write."""
-        if isinstance(self._reserve, PostgresReserve):
+        if self._reserve:
             self._reserve.renew()
 
     def holds_reserve(self) -> bool:
