@@ -66,5 +66,6 @@ async def test_when_a_worker_dies_the_sidecar_ends(rig, tmp_path):
 def test_energy_is_shared_with_the_other_workers_requests():
     sharing = Sharing()
     sharing.elsewhere = 3
-    [(_, usage)] = sharing.share(Interval(0, 1, 400, 1, None), [(0, "request"), (1, "request")])
+    sharing.share(Interval(0, 1, 400, 1, None), [(0, "request"), (1, "request")])
+    [(_, usage)] = sharing.share(Interval(1, 2, 400, 1, None), [])
     assert usage.energy_kwh * JOULES_PER_KWH == pytest.approx(100)

@@ -21,7 +21,7 @@ Events = deque[tuple[float, "Request"]]
 
 
 class Request:
-    """One request's time on the GPUs. Ending it is instant; its usage is known at the next sample."""
+    """One request's time on the GPUs. Ending it is instant; its usage is known two samples later."""
 
     __slots__ = ("_ended_at", "_events", "_usage")
 
@@ -45,7 +45,7 @@ class Request:
             self._events = None
 
     def usage(self) -> Usage | None:
-        """Ends the request and waits for the next sample. `None` is unmeasured."""
+        """Ends the request and waits for its usage. `None` is unmeasured."""
         self.end()
         with suppress(TimeoutError):
             return self._usage.result(self._patience()) if self._usage else None
@@ -130,14 +130,15 @@ class GpuMeter:
         with _opened(self._gpus) as read:
             earlier = read()
             self._settle(self._sharing.skip(self._events_until(earlier.at)))
-            while True:
-                is_last = self._is_closing.is_set()
-                time.sleep(PERIOD_SECONDS)
+            has_moved, last_readings = True, 2
+            while last_readings:
+                is_closing = self._is_closing.is_set()
+                # Coming early and asking again dates each step of the counter to a tenth of its period.
+                time.sleep(PERIOD_SECONDS * (0.9 if has_moved else 0.1))
                 later = read()
-                if self._account(earlier, later):
+                if has_moved := self._account(earlier, later):
                     earlier = later
-                    if is_last:
-                        return
+                    last_readings -= is_closing
 
     def _account(self, earlier: Reading, later: Reading) -> bool:
         if (interval := interval_between(earlier, later)) is None:
