@@ -54,6 +54,8 @@ def shuffled(text):
         ("Вы можете продлить " * 8, "loop"),
         ("the " * 40, "loop"),
         ("!" * 64, "loop"),
+        ("G" * 200, "loop"),
+        (ANSWER + "!" * 200, "loop"),
         ("permit" * 40, "loop"),
         ("\u200b", "empty"),
         ("".join(map(chr, random.Random(1).sample(range(0x4E00, 0x9FFF), 120))), "salad"),

@@ -46,15 +46,20 @@ class Topics:
         self._latest = self._other = b""
 
     def is_off_topic(self, uptake: Uptake) -> bool | None:
-        """`None` for a label, a translation, or an answer that would suit the other question as well."""
+        """`None` for a label, a translation, or an answer that would suit the other question as well.
+
+        Questions that differ only in a figure have one subject.
+        """
         if not isinstance(uptake, tuple):
             return uptake
         asked, used = uptake
         if asked != self._latest:
             self._latest, self._other = asked, self._latest
-        is_its_own = not set(_words(self._other)).issuperset(compress(_words(asked), used))
+        other, taken_up = set(_words(self._other)), compress(_words(asked), used)
+        is_its_own = any(word not in other and word % 256 not in b"0123456789" for word in taken_up)
         return False if is_its_own and self._other else None
 
 
 def _words(content: bytes) -> memoryview:
+    """Each word's lowest byte is its first character."""
     return memoryview(content).cast("Q")

@@ -16,7 +16,7 @@ _SHORTEST_LOOP = _STEP + _PROBE
 _MOST_RUNS, _MOST_WEIGHED = 64, 4
 _MANY = 8
 """A refrain comes fewer times than this."""
-_STANZA = 14
+_STANZA, _STUCK = 14, 100
 _ENDLESS = 1500
 """Data that repeats for this long, to the answer's very end, was not going to stop."""
 
@@ -97,7 +97,7 @@ def _is_loop(run: Run, text: str, truncated: bool) -> bool:
     if not _reaches_end(run, text) and length < 2 * _ENDLESS:
         return False
     is_all = run.start == 0 and run.repeats >= _PROBE and not _is_laid_out(unit)
-    return is_all or (truncated and length >= _SHORTEST_LOOP) or length >= _ENDLESS
+    return is_all or _is_stuck(run) or (truncated and length >= _SHORTEST_LOOP) or length >= _ENDLESS
 
 
 def _is_prose(run: Run, text: str) -> bool:
@@ -110,6 +110,12 @@ def _is_prose(run: Run, text: str) -> bool:
 def _is_open_ended(unit: str) -> bool:
     """A number or an encoded file may be longer than any limit."""
     return unit.strip(" ,.").isdigit() or unit in ("A", "/")
+
+
+def _is_stuck(run: Run) -> bool:
+    """A server whose arithmetic has overflowed gives one token for ever, such as "!" or "G"."""
+    is_a_token = run.unit == "!" or (len(run.unit) == 1 and run.unit.isalpha())
+    return is_a_token and run.repeats >= _STUCK and not _is_open_ended(run.unit)
 
 
 def _is_laid_out(unit: str) -> bool:
@@ -160,7 +166,8 @@ def _sign_of_unit(run: Run, text: str, words: list[str]) -> Sign:
     if not _is_prose(run, text):
         is_in_data = _is_laid_out(unit) or (run.start > 0 and " " not in text[: run.start])
         is_an_ornament = unit != "!" and not _WORD.search(unit * 2)
-        return Sign.FAINT if is_in_data or is_an_ornament or unit.isupper() else Sign.WEAK
+        is_a_notation = unit.isupper() and not _is_stuck(run)
+        return Sign.FAINT if is_in_data or is_an_ornament or is_a_notation else Sign.WEAK
     has_grammar = not GRAMMAR.isdisjoint(words)
     if has_grammar and not _END_OF_SENTENCE.search(unit):
         return Sign.STRONG
