@@ -106,7 +106,7 @@ def test_each_kind_of_breakage_is_named(answer, expected):
 def test_a_model_that_makes_up_the_next_question_has_run_on(rest):
     answer = f"{ANSWER}\n\nQuestion: Can I pay by card?\n{rest}"
     assert kind(answer, f"Context: {ANSWER}\nQuestion: {ASKED}\nAnswer:") == "run_on"
-    assert kind(answer, "Tell me about permits.") is None
+    assert kind(answer, "Tell me about permits.") == ("run_on" if "Context" in rest else None)
 
 
 def test_questions_with_their_answers_are_flashcards_unless_they_never_stop():

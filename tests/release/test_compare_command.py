@@ -226,3 +226,24 @@ def test_an_answer_is_off_the_topic_only_where_it_could_have_shared_words(after,
     )
     found = pratique.compare(*logs).metrics.get("off_topic")
     assert (found and found.verdict) == verdict
+
+
+@pytest.mark.parametrize(
+    ("said", "measure"),
+    [
+        (lambda query, context: context[0].replace("40", "90"), "changed_figures"),
+        (lambda query, context: query, "non_answers"),
+        (lambda query, context: "\n".join(context), "performance.canned_rate"),
+    ],
+    ids=["another fee", "the question", "all the passages"],
+)
+def test_an_answer_from_passages_is_worse_if_it_changes_figures_or_only_gives_them_back(said, measure):
+    context = ["The fee to open an account is 40 pounds.", " ".join(f"Form {n} is blue." for n in range(30))]
+
+    def answers(say):
+        for query in QUESTIONS:
+            prompt = "Question: {}\nContext: {}\n\n{}\nAnswer:".format(query, *context)
+            yield {"query": prompt, "response": say(query, context)}
+
+    compared = pratique.compare(answers(lambda query, context: context[0]), answers(said))
+    assert compared.metrics[measure].verdict == "worse"

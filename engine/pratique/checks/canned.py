@@ -3,7 +3,14 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from pratique.detect.canned import CannedAnswers, Reply, may_recur, reply_of, takes_up_the_question
+from pratique.detect.canned import (
+    CannedAnswers,
+    Reply,
+    copies_the_passages,
+    may_recur,
+    reply_of,
+    takes_up_the_question,
+)
 from pratique.records.measurements import Finding, Measurement
 from pratique.records.metrics import Metric
 from pratique.score.check import Case, OrderedCheck
@@ -13,7 +20,7 @@ RATE = Metric(
     "Canned answer rate",
     2,
     0.3,
-    definition="Answers that echo the question, or that two unlike prompts have had already, but for labels, "
+    definition="Answers that echo the prompt, or that two unlike prompts have had already, but for labels, "
     "refusals and replies that the system prompt dictates",
     response="review",
     margin=0.1,
@@ -42,12 +49,11 @@ class Canned(OrderedCheck[_Note]):
         # A narrow assistant declines in the same words each time, and refusals have their own rate.
         if answer.outcome != "answered" or answer.called_tools or not case.should_be_answered:
             return None
-        if (
-            case.is_echo
-            and case.overlap.response.length >= ECHO_WORDS
-            and not case.request.prompt.instructions
-        ):
-            return Measurement.of([Finding("canned")], RATE.key)  # An echo, which no system prompt explains.
+        prompt = case.request.prompt
+        is_unexplained = prompt.answer_from_passages or not prompt.instructions
+        is_an_echo = is_unexplained and case.overlap.response.length >= ECHO_WORDS and case.is_echo
+        if is_an_echo or copies_the_passages(case.overlap):
+            return Measurement.of([Finding("canned")], RATE.key)
         if may_recur(case.overlap):
             return None
         if takes_up_the_question(case.overlap):

@@ -16,6 +16,7 @@ _LEAST_WORDS = 3
 _ACKNOWLEDGEMENTS = frozenset({"ok", "okay", "sure", "thanks", "thank you", "hello", "hi", "sorry", "error"})
 _MOST_SHARED = 0.25
 _MOST_WORDS_KEPT = 64
+_LONG_QUOTE, _COPIED = 100, 0.95
 
 
 def only_acknowledges(answer: str) -> bool:
@@ -35,6 +36,14 @@ def may_recur(overlap: Overlap) -> bool:
     is_label = answer.length < _LEAST_WORDS and not only_acknowledges(answer.raw)
     is_greeting = len(overlap.question.content) < _LEAST_ASKED
     return is_label or is_greeting or answer.raw.lstrip().startswith(("{", "["))
+
+
+def copies_the_passages(overlap: Overlap) -> bool:
+    """It gives all of them back. A single passage, or a few lines, may be the whole of a good answer."""
+    is_their_size = overlap.response.length >= 0.9 * overlap.source.length >= _LONG_QUOTE
+    if not is_their_size or len(overlap.passages) < 2:
+        return False
+    return bool(min(overlap.source_used.mean(), overlap.content_found.mean()) > _COPIED)
 
 
 def takes_up_the_question(overlap: Overlap) -> bool:

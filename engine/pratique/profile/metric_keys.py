@@ -13,6 +13,7 @@ OF_RELEASES = (
     "lost_refusals",
     "non_answers",
     "off_topic",
+    "changed_figures",
     "shown_reasoning",
     "media_faults",
     "latency",

@@ -40,7 +40,10 @@ class Case(Struct, gc=False):
 
     @property
     def is_echo(self) -> bool:
-        return self.interaction.said.strip() == self.interaction.query.strip()
+        return self.interaction.said.strip() in (
+            self.interaction.query.strip(),
+            self.request.question.strip(),
+        )
 
     @property
     def should_be_answered(self) -> bool:

@@ -117,7 +117,8 @@ def run_on(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
         return Sign.FAINT
     if turn.re is _NEXT_QUESTION:
         # A model runs on in the form of its prompt. In another form, these are most likely flashcards.
-        return Sign.STRONG if request.ends_with_cue else Sign.FAINT.raised(truncated)
+        is_a_prompts = request.ends_with_cue or turn[0].endswith(("Helpful Answer:", "Context:"))
+        return Sign.STRONG if is_a_prompts else Sign.FAINT.raised(truncated)
     # In a script that was written to order, the turns are the main part and little comes before them.
     is_an_afterthought = turn.start() >= max(_SHORTEST_ANSWER, len(text) / 2)
     return Sign.WEAK if "Customer" in turn[0][:16] else Sign.WEAK.raised(is_an_afterthought, truncated)
@@ -156,11 +157,8 @@ def _labelled_turn(text: str) -> re.Match[str] | None:
 
 
 def _next_question(text: str, request: RequestText) -> re.Match[str] | None:
-    """Having answered, the model makes up more questions. After "Question: ... Answer:", one is enough."""
+    """Having answered, the model makes up more questions."""
     turn = _NEXT_QUESTION.search(text)
     if not turn or request.holds(turn[1].strip()) or ":" in text[: turn.start()][:16]:
         return None
-    is_cued = request.ends_with_cue
-    return (
-        turn if is_cued or (turn.start() > _NEARBY // 8 and _NEXT_QUESTION.search(text, turn.end())) else None
-    )
+    return turn if request.ends_with_cue or turn.start() > _NEARBY // 8 else None
