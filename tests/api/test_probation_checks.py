@@ -160,7 +160,7 @@ def test_probation_does_not_run_without_the_judge_that_tripped(tmp_path):
         (traffic.loop, "broken_rate"),
         (traffic.one_of([""]), "broken_rate"),
         (traffic.ending("<|im_end|>"), "broken_rate"),
-        (traffic.one_of(["Thank you for your message, and have a lovely day ahead."]), "off the topic"),
+        (traffic.one_of(["Thank you for your message, and have a lovely day ahead."]), "canned_rate"),
         (traffic.one_of(["?!"]), "answered only 0 of"),
         (traffic.one_of(["tulip kettle voltage sonnet carbide mauve gland oxen baffle"]), "broken_rate"),
         (traffic.one_of(traffic.REFUSALS), "refusal_rate"),

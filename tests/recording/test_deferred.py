@@ -114,7 +114,8 @@ def test_a_check_that_fails_loses_no_answer_and_no_other_measurement():
     batch = [Unscored(Interaction(query="Hi", response=text)) for text in ("Hello", "!", "x")]
     answers = [scored.answer for scored in pipeline.score(batch)]
     assert [answer.violations for answer in answers] == [[], [], ["picky"]]
-    assert answers[1].measurements[-1].unscored == "the check failed with ZeroDivisionError"
+    unscored = {each.check: each.unscored for each in answers[1].measurements if each.unscored}
+    assert unscored == {"picky": "the check failed with ZeroDivisionError"}
 
 
 def test_the_text_is_kept_of_an_answer_that_only_a_deferred_check_goes_against():
