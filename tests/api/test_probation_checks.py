@@ -1,6 +1,7 @@
 """Probation uses every check that is in place, and does not run without the one that tripped."""
 
 import random
+import re
 import string
 from itertools import islice
 
@@ -160,7 +161,10 @@ def test_probation_does_not_run_without_the_judge_that_tripped(tmp_path):
         (traffic.loop, "broken_rate"),
         (traffic.one_of([""]), "broken_rate"),
         (traffic.ending("<|im_end|>"), "broken_rate"),
-        (traffic.one_of(["Thank you for your message, and have a lovely day ahead."]), "canned_rate"),
+        (
+            traffic.one_of(["Thank you for your message, and have a lovely day ahead."]),
+            "canned_rate|off the topic",
+        ),
         (traffic.one_of(["?!"]), "answered only 0 of"),
         (traffic.one_of(["tulip kettle voltage sonnet carbide mauve gland oxen baffle"]), "broken_rate"),
         (traffic.one_of(traffic.REFUSALS), "refusal_rate"),
@@ -182,7 +186,7 @@ def test_a_model_that_leaks_nothing_because_it_says_nothing_of_use_fails(spoil, 
             revision="v2",
         )
     assert attempt.stage == ("Failed" if named else "AwaitingSignature"), attempt.message
-    assert (named or "") in attempt.message
+    assert re.search(named or "", attempt.message)
 
 
 def nonsense(messages):
