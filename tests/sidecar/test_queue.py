@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
-import anthropic
+import aiohttp
 import openai
 import pytest
 import requests
@@ -15,10 +15,11 @@ from yarl import URL
 from pratique.records import Answer, Hold, RevisionSet
 from pratique.records.releases import ReleaseTerms
 from pratique.sidecar.queue import RequestQueue
+from pratique.sidecar.relay import keep_alive
 from pratique.sidecar.relay.pool import ConnectionPool
 from pratique.sidecar.service import listening
 from pratique_cli.demo.clusters.network import relay
-from tests.sidecar.rig import CARD, ROUTES, chat, eventually
+from tests.sidecar.rig import CARD, CHAT, ROUTES, chat, eventually
 from tests.sidecar.test_releases import candidate
 
 
@@ -106,25 +107,39 @@ async def test_a_fenced_adapter_is_refused_at_once_while_the_model_waits(rig, se
 
 
 async def test_clients_outwait_their_read_timeouts_and_still_get_the_real_status(rig, service, monkeypatch):
-    monkeypatch.setattr("pratique.sidecar.relay.keep_alive.SHARE_OF_TIMEOUT", 0.2)
-    monkeypatch.setattr("pratique.sidecar.relay.keep_alive.USUAL_TIMEOUT_SECONDS", 1)
-    options = {"api_key": "k", "timeout": 1, "max_retries": 0}
-    rig.says("Yes.")
-    async with (
-        openai.AsyncOpenAI(base_url=f"{rig.url}/v1", **options) as ai,
-        anthropic.AsyncAnthropic(base_url=rig.url, **options) as claude,
-    ):
-        asking = await held(
-            service,
-            ai.chat.completions.create(**chat()),
-            claude.messages.create(**chat(), max_tokens=9),
-            asyncio.to_thread(requests.post, f"{rig.url}/nowhere", timeout=1),
-        )
-        await asyncio.sleep(1.2)
-        service.endpoint = service.serving
-        completion, message, refusal = await asking
-    assert (completion.choices[0].message.content, message.content[0].text) == ("Yes.", "Yes.")
+    monkeypatch.setattr(keep_alive, "GAP_SECONDS", 0.4)
+    asking = await held(
+        service,
+        asyncio.to_thread(requests.post, rig.url + CHAT, json=chat(), timeout=1),
+        asyncio.to_thread(requests.post, f"{rig.url}/nowhere", timeout=1),
+    )
+    await asyncio.sleep(1.2)
+    service.endpoint = service.serving
+    answer, refusal = await asking
+    assert answer.headers["X-Pratique-Id"] == (await rig.answer()).id
     assert (refusal.status_code, refusal.json()["error"]["code"]) == (404, "route_not_allowed")
+
+
+async def test_a_long_wait_is_padded_in_a_way_that_each_official_client_reads(rig, service, monkeypatch):
+    monkeypatch.setattr(keep_alive, "GAP_SECONDS", 0.002)
+    rig.says(f"Her card is {CARD}.")
+    asking = await held(service, *(rig.ask(route, stream) for route in ROUTES for stream in (False, True)))
+    async with rig.http.post(rig.url + CHAT, json=chat()) as padded:
+        assert (padded.status, await padded.content.readexactly(3)) == (200, b"   ")
+    service.endpoint = service.serving
+    assert await asking == ["Her card is [REDACTED CARD]."] * 8
+
+
+async def test_a_refusal_after_padding_is_never_taken_for_an_answer(rig, service, monkeypatch):
+    monkeypatch.setattr(keep_alive, "GAP_SECONDS", 0.002)
+    async with rig.openai() as client:
+        stream = await client.chat.completions.create(**chat(), stream=True)
+        plain = await rig.http.post(rig.url + CHAT, json=chat())
+        await rig.control(Hold(cause="manual", reason="A complaint"))
+        with pytest.raises(openai.APIError, match="quarantined"):
+            await anext(stream)
+    with pytest.raises(aiohttp.ClientPayloadError):
+        await plain.read()
 
 
 async def test_a_backlog_reaches_the_pod_a_few_at_a_time_and_in_order(rig, service):

@@ -52,6 +52,7 @@ async def test_a_candidate_that_is_the_only_pod_left_holds_requests_for_its_verd
             await eventually(lambda: sidecar.gate.is_awaited)
         asking = asyncio.ensure_future(rig.http.post(url + CHAT, json=chat("Is it open?")))
         await eventually(lambda: sidecar.relay.visits)
+        assert (await rig.get(f"{url}/v1/models"))[0] == 200
         assert "Is it open?" not in [each.query for each in model.prompts]
         if is_held:
             await rig.control(CandidateFailed(release=(await stage(rig, "Verifying")).id, reason="Gone"))

@@ -60,14 +60,14 @@ class GateState:
         is_alone = self.closure and self.is_withheld and self.fence and self.fence.phase == "Active"
         return bool(is_alone and self._last_open) and time.monotonic() < self._last_open + HAND_BACK_SECONDS
 
-    def admit(self, *, is_audit: bool = False) -> GuardRules:
+    def admit(self, *, before_release: bool = False) -> GuardRules:
         """The rules to serve by. Raises a `RelayError` while the gate is closed."""
         if self.closure:
             raise RelayError(self.closure.status, self.closure.code, str(self.closure))
         if self.rules is None:
             raise RelayError(503, "gate_unknown", "The model's profile cannot be read.")
         # A canary that is taken back still answers what reaches it, since it is only unready by then.
-        if not (self.was_admitted or is_audit):
+        if not (self.was_admitted or before_release):
             raise RelayError(503, "revision_withheld", "This revision has not been released.")
         return self.rules
 

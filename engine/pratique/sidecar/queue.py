@@ -21,7 +21,7 @@ from pratique.sidecar.gate_state import GateState
 from pratique.sidecar.relay import forward, intake, routes
 from pratique.sidecar.relay.bodies import Bodies
 from pratique.sidecar.relay.handler import CLIENT_LEFT
-from pratique.sidecar.relay.keep_alive import keep_alive
+from pratique.sidecar.relay.keep_alive import KeepAlive, break_off
 from pratique.sidecar.relay.outlet import Outlet
 from pratique.sidecar.relay.pool import ConnectionPool
 from pratique.sidecar.relay.reply import ServerReply
@@ -82,42 +82,45 @@ class RequestQueue:
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         self._in_flight += 1
-        self._last_request = time.monotonic()
+        self._last_request, keep_alive = time.monotonic(), KeepAlive(request)
         try:
-            response = await self._answer(request)
+            response = await self._answer(request, keep_alive)
         except RelayError as error:
             response = error.response(request.path)
         except ConnectionError:
             response = web.Response(status=CLIENT_LEFT)
         finally:
+            keep_alive.stop()
             self._bodies.release(request)
             self._in_flight -= 1
         response.force_close()  # The next request then goes wherever the Service leads by that time.
-        return response
+        return await keep_alive.finish(response)
 
-    async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
+    async def _answer(self, request: web.BaseRequest, keep_alive: KeepAlive) -> web.StreamResponse:
         """A request waits for as long as its client does, since aiohttp cancels this once that has left."""
         body, changed = await self._bodies.read(request), self.gate.changed
-        if (response := await self._attempt(request, body)) is not None:
+        if (response := await self._attempt(request, body, keep_alive)) is not None:
             return response
         if request.path == "/health":  # A gateway that checks this must go on sending requests.
             return web.json_response({"status": "queueing"})
-        keep_alive(request)
+        keep_alive.start(body)
         while response is None:
             await self._wait(changed)
             async with self._turns:
                 changed = self.gate.changed
-                response = await self._attempt(request, body)
+                response = await self._attempt(request, body, keep_alive)
         return response
 
-    async def _attempt(self, request: web.BaseRequest, body: bytes) -> web.StreamResponse | None:
+    async def _attempt(
+        self, request: web.BaseRequest, body: bytes, keep_alive: KeepAlive
+    ) -> web.StreamResponse | None:
         self._refuse_if_quarantined(request, body)
         if self._is_abandoned:
             raise RelayError(503, "model_stopped", "The model was stopped while the request waited.")
         if (reply := await self._send(request, body)) is None:
             return None
         with reply:
-            return await _pass_on(request, reply)
+            return await _pass_on(request, reply, keep_alive)
 
     def _refuse_if_quarantined(self, request: web.BaseRequest, body: bytes) -> None:
         gate = self.gate
@@ -177,15 +180,17 @@ class RequestQueue:
                     self.gate.announce()
 
 
-async def _pass_on(request: web.BaseRequest, reply: ServerReply) -> web.StreamResponse:
-    response = web.StreamResponse(status=reply.status, headers=_end_to_end(reply.headers))
+async def _pass_on(request: web.BaseRequest, reply: ServerReply, keep_alive: KeepAlive) -> web.StreamResponse:
+    headers = _end_to_end(reply.headers)
+    if reply.status != 200:
+        return web.Response(status=reply.status, headers=headers, body=await reply.read())
+    response = web.StreamResponse(headers=headers)
     response.force_close()
-    await response.prepare(request)
+    response = await keep_alive.begin(response)
     with suppress(RelayError):
         await forward.pass_on(reply, Outlet(request, response))
         return response
-    if request.transport:
-        request.transport.close()  # A clean ending would pass half a body off as the whole.
+    break_off(request)
     return response
 
 

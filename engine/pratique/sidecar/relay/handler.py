@@ -23,7 +23,7 @@ from pratique.sidecar.metrics import Metrics
 from pratique.sidecar.recorder import Recorder
 from pratique.sidecar.relay import forward, intake, routes
 from pratique.sidecar.relay.bodies import Bodies
-from pratique.sidecar.relay.keep_alive import keep_alive
+from pratique.sidecar.relay.keep_alive import KeepAlive, break_off
 from pratique.sidecar.relay.outlet import Outlet
 from pratique.sidecar.relay.reply import ServerReply
 from pratique.sidecar.relay.upstream import Upstream, relayed
@@ -57,6 +57,8 @@ class _Visit(msgspec.Struct, eq=False):
     stream: StreamGuard | None = None
     response: web.StreamResponse | None = None
     """Set once its headers have gone out."""
+    keep_alive: KeepAlive | None = None
+    """Set if it has to wait for a verdict."""
 
 
 class Relay:
@@ -89,8 +91,10 @@ class Relay:
         try:
             response = await self._answer(visit)
             status = response.status
-            return response
+            return await visit.keep_alive.finish(response) if visit.keep_alive else response
         finally:
+            if visit.keep_alive:
+                visit.keep_alive.stop()
             self._bodies.release(request)
             if request.path not in _POLLED:
                 self.last_visit = time.monotonic()
@@ -131,12 +135,15 @@ class Relay:
             return await self._take_feedback(visit)
         route = routes.standard(path)
         asks_for_text = is_post and route in PROTOCOLS
-        if self._gate.is_awaited and tickets.HEADER not in request.headers:
-            await self._await_verdict(visit)
-        rules = self._gate.admit(is_audit=asks_for_text and tickets.HEADER in request.headers)
+        has_ticket, body = tickets.HEADER in request.headers, None
+        if self._gate.is_awaited and is_post and not has_ticket:
+            body = await self._await_verdict(visit)
+        # A router that could not read /health or /v1/models would send no request to wait.
+        is_query = self._gate.is_awaited and not is_post
+        rules = self._gate.admit(before_release=is_query or (asks_for_text and has_ticket))
         is_audit = asks_for_text and self._is_audit(request)
         if asks_for_text and not is_audit:
-            return await self._generate(visit, route, rules)
+            return await self._generate(visit, route, rules, body or await self._bodies.read(request))
         if path == routes.READY:
             # A Service with no other pod still leads to one that is ending.
             is_ending = (
@@ -150,20 +157,23 @@ class Relay:
             )
         # An audit's energy, or an embedding's, is not charged to the answers that it overlaps.
         with self._recorder.meter.request() if is_post else nullcontext():
-            return await self._pass_through(visit, is_audit)
+            return await self._pass_through(visit, is_audit, body or await self._bodies.read(request))
 
-    async def _await_verdict(self, visit: _Visit) -> None:
+    async def _await_verdict(self, visit: _Visit) -> bytes:
+        """Returns the request's body."""
         if len(self.visits) > MAX_AWAITING:
             raise overloaded()
-        if "Expect" not in visit.request.headers:  # That client is yet to be sent an interim response.
-            keep_alive(visit.request)
+        body, visit.keep_alive = await self._bodies.read(visit.request), KeepAlive(visit.request)
+        visit.keep_alive.start(body)
         while self._gate.is_awaited:
             await self._gate.changed.wait()
         visit.started = time.monotonic()  # The wait is not the model's latency.
+        return body
 
-    async def _generate(self, visit: _Visit, route: str, rules: GuardRules) -> web.StreamResponse:
+    async def _generate(
+        self, visit: _Visit, route: str, rules: GuardRules, body: bytes
+    ) -> web.StreamResponse:
         request, routing = visit.request, self._gate.routing
-        body = await self._bodies.read(request)
         visit.reserved = await self._recorder.memory.reserve(body)
         fields = intake.read_json(body)
         target = request.rel_url.raw_path_qs
@@ -197,11 +207,10 @@ class Relay:
             await forward.pump(call, reply, visit.stream, Outlet(request, stream))
         return stream
 
-    async def _pass_through(self, visit: _Visit, is_audit: bool) -> web.StreamResponse:
+    async def _pass_through(self, visit: _Visit, is_audit: bool, body: bytes) -> web.StreamResponse:
         request = visit.request
-        body = await self._bodies.read(request) or None
         with await self._upstream.send(
-            request.method, request.rel_url.raw_path_qs, request.headers, body, is_own=is_audit
+            request.method, request.rel_url.raw_path_qs, request.headers, body or None, is_own=is_audit
         ) as reply:
             if reply.status >= 400:
                 return self._whole(visit, reply, await self._upstream.read(reply))
@@ -236,9 +245,8 @@ class Relay:
         response = self._stamped(
             visit, web.StreamResponse(status=reply.status, headers=relayed(reply.headers))
         )
-        visit.response = response
-        await response.prepare(visit.request)
-        return response
+        visit.response = await (visit.keep_alive or KeepAlive(visit.request)).begin(response)
+        return visit.response
 
     async def _refuse(self, visit: _Visit, error: RelayError) -> web.StreamResponse:
         if visit.response is None and error.code == "model_quarantined" and self._gate.is_handing_back:
@@ -251,8 +259,8 @@ class Relay:
         if framing := FRAMINGS.get(visit.response.content_type):
             with suppress(ConnectionError):
                 await visit.response.write(framing().error(error))
-        elif visit.request.transport:
-            visit.request.transport.close()  # A clean ending would pass half a body off as the whole.
+        else:
+            break_off(visit.request)
         return visit.response
 
     def _stamped(self, visit: _Visit, response: web.StreamResponse) -> web.StreamResponse:

@@ -1,54 +1,110 @@
-"""Keeps a client from timing out while its request waits, without committing to a status.
+"""Keeps a client, and any proxy before it, from timing out while its request waits for a pod.
 
-Most clients limit each read, so a byte of "HTTP/1.1 " starts their timeout again. An interim response would
-not do: Node's fetch fails on 100, and Python's http.client takes any other for the final one.
+Clients limit each read, so at first they are sent "HTTP/1.1 " a byte at a time, which commits to no status.
+Proxies limit the whole head, nginx to a minute. So a longer wait gets a 200 and then padding, as hosted APIs
+send under load. An interim response would not do: Python's http.client takes a 102 for the final one.
 """
 
 import asyncio
 import socket
+import struct
 from contextlib import suppress
 
 from aiohttp import web
 from multidict import CIMultiDict
 
-TIMEOUT_HEADER = "X-Stainless-Read-Timeout"
-"""OpenAI's and Anthropic's Python clients state their timeout in it."""
-USUAL_TIMEOUT_SECONDS = 60
-SHARE_OF_TIMEOUT = 0.8
-TCP_IDLE_SECONDS = 60
-"""Load balancers forget a connection after about four silent minutes."""
+from pratique.protocols import PROTOCOLS, codec
+from pratique.protocols.ollama import OllamaChat
+from pratique.sidecar.relay import routes
+
+GAP_SECONDS = 4
+"""The shortest default of a read timeout is httpx's, of 5."""
+_JSON, _EVENTS = "application/json", "text/event-stream"
+_RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
-def keep_alive(request: web.BaseRequest) -> None:
-    """Sends the start of the status line byte by byte, until the response is prepared and sends the rest."""
-    transport, writer, handler = request.transport, request.writer, asyncio.current_task()
-    if transport is None or handler is None:
-        return
-    start, sent = f"HTTP/{request.version.major}.{request.version.minor} ", 0
-    write_headers, gap = writer.write_headers, SHARE_OF_TIMEOUT * _read_timeout(request)
+class KeepAlive:
+    """Every response to the request must go through `begin` or `finish`."""
 
-    async def send_slowly() -> None:
-        nonlocal sent
-        for character in start:
-            await asyncio.sleep(gap)
-            if not transport.is_closing():
-                transport.write(character.encode())
-                sent += 1
+    def __init__(self, request: web.BaseRequest) -> None:
+        self._request = request
+        self._sending: asyncio.Task[None] | None = None
+        self._padded: web.StreamResponse | None = None
 
-    async def write_the_rest(status_line: str, headers: CIMultiDict[str]) -> None:
-        sending.cancel()
-        await write_headers(status_line[sent:], headers)
+    def start(self, body: bytes) -> None:
+        self._sending = asyncio.create_task(self._send(body))
 
-    sending = asyncio.create_task(send_slowly())
-    handler.add_done_callback(lambda _: sending.cancel())
-    writer.write_headers = write_the_rest  # type: ignore[method-assign]  # aiohttp has no hook for this.
-    with suppress(AttributeError, OSError):  # macOS lacks the option.
-        connection = transport.get_extra_info("socket")
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, TCP_IDLE_SECONDS)
+    def stop(self) -> None:
+        if self._sending:
+            self._sending.cancel()
+
+    async def begin(self, response: web.StreamResponse) -> web.StreamResponse:
+        """Takes a successful response, and returns the prepared one that its body goes to."""
+        self.stop()
+        if self._padded is None:
+            await response.prepare(self._request)
+        return self._padded or response
+
+    async def finish(self, response: web.StreamResponse) -> web.StreamResponse:
+        """Takes the handler's result, and returns what aiohttp is to be given."""
+        self.stop()
+        padded = self._padded
+        if padded is None or not isinstance(response, web.Response):
+            return response
+        body = response.body if isinstance(response.body, bytes) else b""
+        with suppress(ConnectionError):
+            if response.status == 200:
+                await padded.write(body)
+            elif padded.content_type == _EVENTS and body:
+                await padded.write(b"event: error\ndata: %b\n\n" % b" ".join(body.splitlines()))
+            else:
+                break_off(self._request)  # The official clients ask again, and get the real status.
+        return padded
+
+    async def _send(self, body: bytes) -> None:
+        with suppress(ConnectionError):
+            await self._spell_out_version()
+            if kind := _reply_type(self._request, body):
+                await asyncio.sleep(GAP_SECONDS)
+                await self._pad(kind)
+
+    async def _spell_out_version(self) -> None:
+        request, sent = self._request, 0
+        write_headers = request.writer.write_headers
+
+        async def write_the_rest(status_line: str, headers: CIMultiDict[str]) -> None:
+            await write_headers(status_line[sent:], headers)
+
+        request.writer.write_headers = write_the_rest  # type: ignore[method-assign]  # aiohttp has no hook.
+        for character in f"HTTP/{request.version.major}.{request.version.minor} ":
+            await asyncio.sleep(GAP_SECONDS)
+            await request.writer.write(character.encode())
+            sent += 1
+
+    async def _pad(self, kind: str) -> None:
+        self._padded = padded = web.StreamResponse(headers={"Content-Type": kind, "X-Accel-Buffering": "no"})
+        padded.force_close()
+        await padded.prepare(self._request)
+        while True:
+            await padded.write(b":\n\n" if kind == _EVENTS else b" ")
+            await asyncio.sleep(GAP_SECONDS)
 
 
-def _read_timeout(request: web.BaseRequest) -> float:
-    with suppress(ValueError):
-        if (stated := float(request.headers.get(TIMEOUT_HEADER, ""))) > 0:
-            return stated
-    return USUAL_TIMEOUT_SECONDS
+def break_off(request: web.BaseRequest) -> None:
+    """Resets the connection, since a clean ending would pass half a body off as the whole."""
+    if transport := request.transport:
+        with suppress(OSError):
+            transport.get_extra_info("socket").setsockopt(
+                socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE
+            )
+        transport.close()
+
+
+def _reply_type(request: web.BaseRequest, body: bytes) -> str | None:
+    """The content type that a success will have, if that is known to allow padding."""
+    if request.method == "POST" and (protocol := PROTOCOLS.get(routes.standard(request.path))):
+        with suppress(ValueError):
+            is_streamed = codec.decode(body).get("stream", isinstance(protocol, OllamaChat))
+            return protocol.stream_type if is_streamed else _JSON
+    is_json = request.method in ("GET", "POST") and request.path not in ("/", "/metrics")
+    return _JSON if is_json and routes.passes_through(request.method, request.path, ()) else None
