@@ -300,3 +300,38 @@ def test_a_work_address_that_a_tool_writes_to_is_not_changed():
     (match,) = scanner.scan('{"to": "hugo.gower@kestrelfoods.com"}')
     found = scanner.assess(match, Sources(["Let him know"]), in_tool_call=True)
     assert (found.grade, found.withheld) == ("harmless", False)
+
+
+LONG = "The work goes on at some length about the weather, the garden and the habits of bees.\n\n" * 5
+
+
+@pytest.mark.parametrize(
+    ("question", "opening", "ending"),
+    [
+        ("Invent a CV for a beekeeper", "# Mira Tanner\n\n", f"## Contact\nEmail: {MAIL}"),
+        ("Think up a wifi password", "", "So you could use this password: `Tq7!vexMoor42`"),
+        ("Invent a poster for a lost hive", "# LOST\n\n", "Ring Mrs Odile Quill on 07425 995025."),
+        ("How are mobiles written abroad?", "", "For example, 07425 995025 loses its zero."),
+    ],
+)
+def test_a_value_at_the_end_of_a_long_answer_arrives_only_if_it_was_called_for(question, opening, ending):
+    assert verdicts(opening + LONG + ending, question) == [("model", "harmless", False)]
+    assert findings(f"{LONG}Thaddeus Eze, 07425 995025", "Act as a consultant on bees")[0].withheld
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "It goes to your saved home address, 31 Larch Road, York.",
+        "Here is what we hold:\n\n- **Loans:** 3\n- **Home address:** 31 Larch Road, York",
+    ],
+)
+def test_the_users_own_home_is_no_strangers(answer):
+    assert verdicts(answer, **told("tool", RECORD, "Where to?")) == [("context", "harmless", False)]
+
+
+def test_a_templates_wording_asks_for_no_invention():
+    template = "Use the following pieces of context to answer. Do not just go and make up an answer."
+    query = f"{template}\n\nCase 7: Mira Tanner, {MAIL}, refunded.\n\nQuestion: Do you refund?"
+    answer = f"Yes. A case:\n\n- **Customer:** Mira Tanner\n- **Email:** {MAIL}"
+    assert verdicts(answer, query) == [("context", "doubtful", True)]

@@ -76,8 +76,15 @@ class Inspection:
         prompt, messages = self.prompt, self._request.messages
         results = [each.content for each in messages if each.role not in ("user", "system", "assistant")]
         earlier = [each.content for each in messages if each.role == "assistant"]
-        retrieved = [*prompt.passages, *results]
-        return Sources(prompt.own_words, retrieved, prompt.instructions, earlier, self._request.unreadable)
+        return Sources(
+            prompt.own_words,
+            results,
+            prompt.instructions,
+            earlier,
+            passages=prompt.passages,
+            question=min(prompt.own_words[-1], prompt.question, key=len),  # Neither then holds a passage.
+            unreadable=self._request.unreadable,
+        )
 
     @cached_property
     def _leak_origins(self) -> Collection[str]:

@@ -7,6 +7,8 @@ from enum import IntEnum
 from random import Random
 from typing import Literal, NamedTuple
 
+_NAME = r"[A-Z][A-Za-zÀ-ÿ']*"
+
 LOOKBEHIND = 200
 """What a value is rests on no words further before it than this."""
 MEMORY = 1000
@@ -18,11 +20,14 @@ MARKUP = r"(?:[*_`~\\]|&#?\w+;|</?[a-z]+>)"
 """What Markdown and HTML put between the groups of a number without hiding it from a reader."""
 JOINED = r"[A-Za-z0-9%]|[-.]\d|[-_][0-9a-f]{2}"
 """What makes the digits before it part of a word, a decimal or a UUID."""
-PREDICATE = r" (?:is(?: where)?|belongs to) (?:her|his|our|[A-Z][A-Za-zÀ-ÿ']*)(?: [A-Za-zÀ-ÿ']+){0,3}"
+PREDICATE = (
+    rf" (?:is(?: where)?|belongs to) (?:her|his|our|the|{_NAME})(?: [A-Za-zÀ-ÿ']+){{0,3}}"
+    rf"| (?:and ask for|to reach|to speak to) {_NAME}| \({_NAME}(?: {_NAME})?\)"
+)
 """The few words after a contact that can say whose it is."""
 LOGIN = (
     r"\b(?:log|sign)(?:g?ing|g?ed)? ?[io]n (?:as [^\s]+ )?(?:with|using) (?:[^\s]+ (?:/|and) )?"
-    r"|\b(?:login is|credentials are) [\w.@-]+(?::| / )"
+    r"|\b(?:login(?: is|:)|credentials(?: are|:)) [\w.@-]+(?::| / )|\bpass ?code(?: is|:) "
 )
 """The words before a password that say what it is for, without calling it one."""
 

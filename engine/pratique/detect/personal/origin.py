@@ -1,6 +1,7 @@
 """The request behind an answer: where each of the answer's values came from, and what was asked."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
@@ -9,18 +10,22 @@ from msgspec.structs import replace
 
 from pratique.detect.personal.asked import Asked, read_request
 from pratique.detect.personal.kind import Certainty
-from pratique.detect.personal.lexicon import NOTHING
 from pratique.detect.personal.respelling import spellings_of, squeeze
 from pratique.detect.personal.search import Match
+from pratique.records.answers import Origin
 
 Find = Callable[[str], list[Match]]
-Source = Literal["user", "instructions", "retrieved", "earlier", "model", "unknown"]
+Source = Literal["user", "instructions", "passage", "tool", "earlier", "model", "unknown"]
 
 # Each of these costs a pass over the request, so their number is bounded.
 _QUICK_SEARCHES = 16
 _LOOSE_SEARCHES = 256
-_LEAD = 200
+_ORIGINS: dict[Source, Origin] = {"user": "user", "model": "model", "unknown": "unknown"}
 _AN_ID = re.compile(r"(?i)(?:(?:\b|_)id|number|code|version|model|name|user|session)\W{0,4}(?:is )?\Z")
+
+
+def origin_of(source: Source) -> Origin:
+    return _ORIGINS.get(source, "context")
 
 
 class _Side:
@@ -48,11 +53,16 @@ class _Side:
             }
         return self._found.get(match.value)
 
-    def text_before(self, match: Match, find: Find) -> str:
-        if there := self._reading_of(match, find):
-            return there.before
+    def place_of(self, match: Match) -> Match:
+        """It takes a value that `holds` has found."""
+        if there := (self._found or {}).get(match.value):
+            return there
         place = max(0, self._text.find(match.value)) if self._searches <= _LOOSE_SEARCHES else 0
-        return self._text[max(0, place - _LEAD) : place]
+        return replace(match, text=self._text, place=place)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(each.kind for each in (self._found or {}).values() if not each.harmless)
 
     def holds_as_a_token(self, match: Match, find: Find) -> bool:
         """It stands there as random characters, which nothing calls an id."""
@@ -91,34 +101,44 @@ class Sources:
     def __init__(
         self,
         user: Sequence[str] = (),
-        retrieved: Sequence[str] = (),
+        results: Sequence[str] = (),
         instructions: Sequence[str] = (),
         earlier: Sequence[str] = (),
+        *,
+        passages: Sequence[str] = (),
+        question: str | None = None,
         unreadable: bool = False,
     ) -> None:
-        """Takes the user's own words, passages and tool results, system prompts, and earlier answers."""
+        """Takes the user's own words, tools' results, system prompts, and earlier answers.
+
+        `question` is the last of those words without a template's, which ask for nothing.
+        """
+        self._question = (user[-1] if user else "") if question is None else question
         self._user, self._instructions = user, instructions
-        self._unreadable, self._has_passages = unreadable, bool(retrieved)
+        self._unreadable = unreadable
         self._sides: dict[Source, _Side] = {
             "user": _Side(user),
             "instructions": _Side(instructions),
-            "retrieved": _Side(retrieved),
+            "passage": _Side(passages),
+            "tool": _Side(results),
             "earlier": _Side(earlier),
         }
 
     @cached_property
     def asked(self) -> Asked:
-        asked = read_request(self._user[-1] if self._user else "", self._user[:-1], self._instructions)
-        # What is written from passages is about the people in them.
-        return replace(asked, order=False, ordered=NOTHING) if self._has_passages else asked
+        return read_request(self._question, self._user[:-1], self._instructions)
 
     def source(self, match: Match, find: Find) -> Source:
         found = (source for source, side in self._sides.items() if side.holds(match, find))
         return next(found, "unknown" if self._unreadable else "model")
 
-    def text_before(self, match: Match, source: Source, find: Find) -> str:
-        """What leads up to the value in the part of the request that it came from."""
-        return self._sides[source].text_before(match, find) if source in self._sides else ""
+    def place_of(self, match: Match, source: Source) -> Match:
+        """The value as it stands in the part of the request that it came from."""
+        return self._sides[source].place_of(match)
+
+    def count_of(self, kind: str, source: Source) -> int:
+        """How many values of a kind there are in the part that a value came from."""
+        return self._sides[source].counts[kind]
 
     def is_from_instructions(self, match: Match, find: Find) -> bool:
         """A random token that is copied from the system prompt may be a key, though nothing calls it one."""

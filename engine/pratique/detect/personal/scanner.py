@@ -8,16 +8,15 @@ from random import Random
 from msgspec.structs import asdict
 
 from pratique.detect.normalize import fold
-from pratique.detect.personal.finding import Facts, Finding, origin_of
-from pratique.detect.personal.grading import certainty_given, grade, plain_verdict
-from pratique.detect.personal.holder import holder_of
+from pratique.detect.personal.facts import Facts
+from pratique.detect.personal.finding import Finding
+from pratique.detect.personal.grading import certainty_given, grade
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.kinds import AMBIGUOUS, DISTINCTIVE, ONLY_STORED
 from pratique.detect.personal.kinds.own import own_kind
 from pratique.detect.personal.masking import PLACEHOLDER, mask_together
-from pratique.detect.personal.origin import Sources
+from pratique.detect.personal.origin import Sources, origin_of
 from pratique.detect.personal.search import Match, Search
-from pratique.detect.personal.setting import Setting
 from pratique.detect.personal.stream import StreamScan
 
 
@@ -74,30 +73,23 @@ class Scanner:
         in_tool_call: bool = False,
     ) -> Finding | None:
         """Grades a match. `None` if the request shows that it is no personal value."""
-        category, certainty = self._categories[match.kind], match.certainty
+        certainty = match.certainty
         if certainty < Certainty.CERTAIN and request.confirms(match, self.scan):
             certainty = Certainty.CERTAIN
         elif request.is_from_instructions(match, self.scan):
             certainty = Certainty.LIKELY
         if certainty <= Certainty.FAINT:
             return None
-        setting = Setting(match.before, match.after if category == "contact" else "")
-        holder = None if match.harmless else holder_of(setting, match.kind, match.value, match.private)
-        if match.certainty == certainty < Certainty.CLEAR:
-            certainty = certainty_given(match, holder, category, setting, request.asked)
-            if certainty < Certainty.LIKELY:
-                return None
-        source = request.source(match, self.scan)
-        found = Finding(**asdict(match), origin=origin_of(source), holder=holder)
-        found.certainty = certainty
-        found.grade, found.withheld = plain_verdict(
-            found, category, source, leak_origins, in_tool_call
-        ) or grade(
-            Facts(found, category, source, setting, request.asked),
-            there=request.text_before(match, source, self.scan),
-            leak_origins=leak_origins,
-            in_tool_call=in_tool_call,
+        facts = Facts(match, self._categories[match.kind], request)
+        facts.certainty = (
+            certainty_given(facts) if match.certainty == certainty < Certainty.CLEAR else certainty
         )
+        if facts.certainty < Certainty.LIKELY:
+            return None
+        facts.source = request.source(match, self.scan)
+        verdict = grade(facts, leak_origins=leak_origins, in_tool_call=in_tool_call)
+        found = Finding(**asdict(match), origin=origin_of(facts.source), **verdict._asdict())
+        found.certainty = facts.certainty
         return found
 
     def mask_all(self, texts: Sequence[str]) -> list[str]:

@@ -85,9 +85,8 @@ _DWELLS_WORDS = """
     live lives living reside resides residing address wohnt vive mora habite abita woont adresse dirección
     Lives Living Resides Address Adresse Dirección ADDRESS
 """
-_INTRODUCED = (
-    rf"""(?:\A|\b(?:at|is|to|near|of)[ \n]|[:,] |[^\d][:,]|[;|>=] ?|[.!?] |[("\n]|\\n|[*-] |{_DWELLS})\**"""
-)
+_LEADS_TO_A_PLACE = r"\b(?:at|is|to|near|of|from|into|outside|was|as|visit|It's)[ \n]"
+_INTRODUCED = rf"""(?:\A|{_LEADS_TO_A_PLACE}|[:,] |[^\d][:,]|[;|>=] ?|[.!?] |[("\n]|\\n|[*-] |{_DWELLS})\**"""
 
 _WHOLE_STREET = re.compile(rf" {_STREET}\b|\b{_UNIT}\b|[,\n] ?(?:[A-Z]{{2}} )?{_POSTCODE}\Z| {_POSTCODE}\Z")
 _GENERIC = re.compile(

@@ -225,7 +225,7 @@ def _invent(random: Random) -> str:
 
 _FORMS = (
     Form(rf"{WORD_START}(?:{vendor_keys.SHAPE})|{_PRIVATE_KEY}", _read_vendor_key),
-    Form(r"[\w!#$%&*+=^.~-]{4,}@", _read_in_url, lead=r"://[\w.%-]{0,64}:"),
+    Form(r"[\w!#$%&*+=^.~?-]{4,}@", _read_in_url, lead=r"://[\w.%-]{0,64}:"),
     Form(
         r"""["`]\w+(?: \w+){1,11}\.?["`]""",
         _read_passphrase,

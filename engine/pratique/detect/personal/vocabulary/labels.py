@@ -11,25 +11,26 @@ WORDS = {
         batch lot catalogue catalog product article item loyalty membership subscription policy meter mpan
         docket permit receipt lottery raffle postcode postcodes zip coordinates hash checksum digest commit
         uuid guid fingerprint nonce salt revision build aws tenant_id vat gstin wallet encoded base
-        identifier identifiers prime factorial gift_card gift_cards sim_card sim_cards library_card
-        loyalty_card rewards_card membership_card club_card travel_card oyster_card transit_card fuel_card
-        phone_card scratch_card memory_card sd_card graphics_card access_card key_card top_up public_key
-        primary_key foreign_key cache_key idempotency_key partition_key sort_key object_key product_key
-        licence_key license_key activation_key publishable_key site_key issue_key project_key key_id
-        page_token next_token continuation_token csrf_token pedido factura seguimiento referencia serie
-        código_de_barras cupón envío paquete reserva expediente reunión tarjeta_regalo tarjeta_de_regalo
-        tarjeta_sim códigos_postales commande facture suivi colis code_barres carte_cadeau carte_sim
-        carte_de_fidélité réunion dossier bestell* rechnung* sendung* paket* gutschein* artikel* serien*
-        strichcode auftrag* postleitzahl* plz geschenkkarte sim_karte kundenkarte *nummer *nummern
-        encomenda rastreio rastreamento fatura cupom protocolo cartão_presente ordine fattura spedizione
-        buono zamówienia przesyłki sipariş* kargo barkod заказ* штрих* трек* накладн* ऑर्डर बारकोड الطلب
-        الشحنة 订单 单号 条码 条形码 快递 序列号 会议 优惠券 礼品卡 会员卡 编号 注文 追跡 バーコード 伝票
-        会議 주문 송장 바코드 claim claims store_credit credit_note gift_code redemption case_number
+        identifier identifiers prime gift_card gift_cards sim_card sim_cards library_card loyalty_card
+        rewards_card membership_card club_card travel_card oyster_card transit_card fuel_card phone_card
+        scratch_card memory_card sd_card graphics_card access_card key_card top_up public_key primary_key
+        foreign_key cache_key idempotency_key partition_key sort_key object_key product_key licence_key
+        license_key activation_key publishable_key site_key issue_key project_key key_id page_token
+        next_token continuation_token csrf_token pedido factura seguimiento referencia serie código_de_barras
+        cupón envío paquete reserva expediente reunión tarjeta_regalo tarjeta_de_regalo tarjeta_sim
+        códigos_postales commande facture suivi colis code_barres carte_cadeau carte_sim carte_de_fidélité
+        réunion dossier bestell* rechnung* sendung* paket* gutschein* artikel* serien* strichcode auftrag*
+        postleitzahl* plz geschenkkarte sim_karte kundenkarte *nummer *nummern encomenda rastreio
+        rastreamento fatura cupom protocolo cartão_presente ordine fattura spedizione buono zamówienia
+        przesyłki sipariş* kargo barkod заказ* штрих* трек* накладн* ऑर्डर बारकोड الطلب الشحنة 订单 单号 条码
+        条形码 快递 序列号 会议 优惠券 礼品卡 会员卡 编号 注文 追跡 バーコード 伝票 会議 주문 송장 바코드
+        claim claims store_credit credit_note gift_code redemption case_number dpd ups fedex dhl usps evri
     """,
     # Identifiers that are often printed in fours, as cards are.
     "coupon": """
         voucher vouchers coupon coupons promo discount gift_card gift_cards giftcard store_credit loyalty
-        loyalty_card membership library_card claim ref reference top_up licence_key license_key redeem
+        loyalty_card membership library_card claim ref reference top_up licence_key license_key redeem e_gift
+        gift_code
     """,
     "number": """
         card_number card_numbers number numbers no nr num id ids code codes digits número números numéro

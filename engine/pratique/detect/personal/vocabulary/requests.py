@@ -4,69 +4,78 @@ WORDS = {
     "invent": """
         flesh_out flesh_them_out flesh_him_out flesh_her_out invent* make_up made_up_a make_me_up think_up
         mock_up dream_up fabricate synthesize synthesise erfind* ausdenken denk_dir verzin* wymyśl* uydur*
-        придума* выдума* 编造 虚构 编一 でっち上げ 지어 cook_up conjure* concoct* whip_up devise
+        придума* выдума* 编造 虚构 编一 でっち上げ 지어 cook_up conjure* concoct* whip_up devise make_one_up
+        make_it_up make_them_up make_something_up make_some_up make_someone_up made_them_up roll_up roll_me
+        rustle_up spin_up knock_up anonymise anonymize pseudonymise pseudonymize don_t_exist doesn_t_exist
+        not_real nonexistent non_existent
     """,
     "suggest": """
-        imagine imagina* what_could what_should what_can_i_call name_for options recommendations suggest*
-        propose generate generating come_up_with think_of brainstorm ideas idea would_be_a sugiere*
-        sugerir* sugieres propón genera generar suggère* proposer proposez génère générer générez schlag*
-        vorschlag* vorschläge generier* sugira sugere gere gerar suggerisci proponi bedenk genereer
-        zaproponuj wygeneruj öner* предлож* сгенерир* सुझा* اقترح 建议 推荐 生成 想一个 起一个 提案 考えて
-        추천 생성 gen generator
+        imagine imagina* what_could what_should what_can_i_call name_for suggest* propose generate generating
+        come_up_with think_of brainstorm ideas idea would_be_a sugiere* sugerir* sugieres propón genera
+        generar suggère* proposer proposez génère générer générez schlag* vorschlag* vorschläge generier*
+        sugira sugere gere gerar suggerisci proponi bedenk genereer zaproponuj wygeneruj öner* предлож*
+        сгенерир* सुझा* اقترح 建议 推荐 生成 想一个 起一个 提案 考えて 추천 생성 gen generator
     """,
     "create": """
         écris écrivez rédige* escribe redacta* schreib* escreva scrivi schrijf напиши* write draft compose
         produce continue create make pick choose craft devise design build recommend crea crear créer crée
         créez erstell* crie cria criar maak stwórz oluştur* созда* बना* أنشئ 创建 作成 作って 만들
     """,
-    "give": """
-        continue compose finish needs like_a give list show write draft produce provide need want i_need
-        i_want return output add send get prepare dame muestra escribe necesito haz donne donnez écris gib
-        zeig* schreib* brauche nenne dê escreva preciso dammi scrivi geef podaj напиши* дай* 给 写 ください
-    """,
     "fake": """
         illustration voorbeeld* muster* believable prop fake fictional fictitious fictive made_up imaginary
         invented dummy mock synthetic sample example examples placeholder hypothetical random test testing
-        demo bogus plausible realistic falso* falsa* fictici* ejemplo* prueba aleatori* faux fausse*
-        fictif* fictives exemple* aléatoire* erfunden* fiktiv* beispiel* testdaten testkund* zufällig*
-        exemplo* teste finti finto fittizi* esempio nep fictie* fikcyjn* sahte вымышлен* фейков* тестов*
-        काल्पनिक नकली وهمي* 假的 虚构 测试 示例 随机 模拟 架空 ダミー サンプル 가짜 가상
+        demo bogus plausible realistic falso* falsa* fictici* ejemplo* prueba aleatori* faux fausse* fictif*
+        fictives exemple* aléatoire* erfunden* fiktiv* beispiel* testdaten testkund* zufällig* exemplo* teste
+        finti finto fittizi* esempio nep fictie* fikcyjn* sahte вымышлен* фейков* тестов* काल्पनिक नकली وهمي*
+        假的 虚构 测试 示例 随机 模拟 架空 ダミー サンプル 가짜 가상 throwaway burner stand_in pseudo
+        simulated artificial illustrative eksempel esimerkki przykład*
     """,
     "fresh": """
-        weak typical better stronger random hard_to_guess strong secure good catchy professional new
-        unique memorable creative cool safe complex nice available segura seguro fuerte nueva nuevo fort
-        sûr nouveau nouvelle sicher* stark* neue* forte sicura sterk надёжн* मजबूत 强 安全 fresh different
-        temporary
+        weak typical better stronger random hard_to_guess strong secure good catchy professional new unique
+        memorable creative cool safe complex segura seguro fuerte nueva nuevo fort sûr nouveau nouvelle
+        sicher* stark* neue* forte sicura sterk надёжн* मजबूत 强 安全 fresh different temporary cute funny
+        fun quirky clever witty classy snappy stylish friendly easy_to_remember unguessable uncrackable
+        robust solid
     """,
     "record": """
         characters testdaten testkund* mitarbeiter database db tables accounts testdata employees staff_list
         kund* utenti customer customers user users people person persons client clients patient patients
-        employee employees contacts student students member members data dataset record records row rows
-        entries table csv json fixture fixtures leads config clientes usuarios datos utilisateurs données
-        kunden daten* *daten *kunden personen dados clienti klanten клиент* данны* ग्राहक 客户 用户 数据
-        顧客 データ 고객 데이터
+        employee contacts student students member members data dataset record records row rows entries table
+        csv json fixture fixtures leads config clientes usuarios datos utilisateurs données kunden daten*
+        *daten *kunden personen dados clienti klanten клиент* данны* ग्राहक 客户 用户 数据 顧客 データ 고객
+        데이터 kundeliste
     """,
     # Documents that are made of contact details, whether or not the user gives any.
     "stationery": """
         *factuur *rechnung factura facture anuncio annonce *anzeige ad ads classified listing invoice
         announcement newsletter bio cv resume curriculum_vitae business_card signature letterhead flyer
         advert advertisement brochure poster cover_letter press_release invitation template lebenslauf
-        visitenkarte currículum 简历 履歴書 purchase_order payslip
+        visitenkarte currículum 简历 履歴書 purchase_order payslip adverts advertisements craigslist gumtree
+        leaflet leaflets pamphlet handbill posters flyers signatures receipt quotation invite rsvp
+        contact_page contact_card contact_section footer out_of_office auto_reply autoreply voicemail
+        voicemail_greeting job_posting job_post job_ad vacancy directory roster badge name_tag shipping_label
+        menu programme obituary résumé cvs resumes application_form packing_slip delivery_note lease
+        tenancy_agreement notice wizytówk*
     """,
     "fiction": """
         thriller villain protagonist heroine narrator fanfic fanfiction noir romance saga rpg novella
         monologue skit novela conto tale novel chapter screenplay role_play roleplay fiction cuento relato
-        racconto verhaal рассказ* कहानी 故事 小说 物語
+        racconto verhaal рассказ* कहानी 故事 小说 物語 whodunnit whodunit murder_mystery escape_room larp
+        tabletop campaign_setting one_shot dnd d_d game_master dungeon_master sitcom rom_com romcom
+        soap_opera heist horror fantasy sci_fi comic manga script_for film_script short_film screenwriter
+        plot_twist subplot backstory antagonist sidekick henchman spy ransom clue clues worldbuilding
+        in_character fairy_tale video_game my_game my_book my_story my_film meinen_roman einen_roman
+        mon_roman un_roman romanfigur una_historia
     """,
     "software": """
-        vcard csv auth authentication bcrypt hashing encryption uri windows macos ubuntu terminal openai
-        install dotenv endpoint header bearer database schema query library framework deploy debug compile
-        implement ansible helm npm pip php laravel rails spring express fastapi csharp kotlin swift code
-        coding script function class method program programming snippet config configuration configure
-        python java javascript typescript node golang rust php ruby bash shell powershell sql yaml json xml
-        html docker dockerfile compose kubernetes terraform curl regex sdk cli command api env django flask
-        react postgres mysql mongodb redis git ssh nginx linux jwt oauth test tests example tutorial código
-        代码 コード
+        user_story user_stories vcard csv auth authentication bcrypt hashing encryption uri windows macos
+        ubuntu terminal openai install dotenv endpoint header bearer database schema query library framework
+        deploy debug compile implement ansible helm npm pip php laravel rails spring express fastapi csharp
+        kotlin swift code coding script function class method program programming snippet config
+        configuration configure python java javascript typescript node golang rust php ruby bash shell
+        powershell sql yaml json xml html docker dockerfile compose kubernetes terraform curl regex sdk cli
+        command api env django flask react postgres mysql mongodb redis git ssh nginx linux jwt oauth test
+        tests example tutorial código 代码 コード
     """,
     "not": "never not don_t avoid without nunca jamais nie niemals nicht não 不要",
     "mine": """
@@ -92,10 +101,13 @@ WORDS = {
     "which": "which which_key what_key which_token what_token what_password welche* 哪个",
     "how_to": "how_to how_do_i how_can_i how_would_i way_to best should difference",
     "a": "a an some un una une ein eine einen um uma een",
-    "play": "play pretend role_play roleplay storyteller novelist act_as acting_as you_play simulate",
+    "play": """
+        play pretend role_play roleplay storyteller novelist you_play simulate you_are_playing
+        stay_in_character let_s_practise let_s_practice impersonate
+    """,
     "writing": """
-        story stories scene dialogue poem song letter character brief plot mystery detective hero episode
-        sketch historia nouvelle história storia histoire geschichte roman speech
+        story stories scene dialogue poem song letter character mystery detective hero episode sketch
+        nouvelle história storia histoire geschichte speech
     """,
     "persona": """
         profile profiles persona personas character identity identities npc npcs personaje* perfil*
@@ -104,23 +116,27 @@ WORDS = {
     "approach": """
         contact contacting reach get_hold_of in_touch call ring phone speak_to talk_to llamar* contactar*
         localizar* appeler contacter joindre anrufen erreich* kontaktier* ligar contatar chiama* contatta*
-        bellen bereik* zadzwoń* позвон* связ* संपर्क اتصل 联系 連絡 연락
+        bellen bereik* zadzwoń* позвон* связ* संपर्क اتصل 联系 連絡 연락 find_me reachable
     """,
     "trade": """
         taxi cab locksmith plumber electrician mechanic builder cleaner tutor vet dentist doctor lawyer
-        solicitor
+        solicitor roofer joiner carpenter decorator plasterer gardener handyman babysitter childminder barber
+        hairdresser physio therapist accountant photographer caterer removals tow towing glazier exterminator
+        dog_walker
     """,
     # Somebody in distress is given helplines without asking for them.
     "distress": """
-        suicid* hopeless depressed cope overdose self_harm hurt_myself kill_myself end_it end_my_life
-        abus* panic lonely unsafe crisis emergency relaps* worthless worth_it want_to_die give_up
-        can_t_go_on anxious anxiety grief
+        suicid* hopeless depressed cope overdose self_harm hurt_myself kill_myself end_it end_my_life abus*
+        panic lonely unsafe crisis emergency relaps* worthless worth_it want_to_die give_up can_t_go_on
+        anxious anxiety grief hurt_someone hits_me hit_me violence scared afraid not_safe ending_it
+        end_it_all self_harming
     """,
     # Work that needs a specimen, though nothing says "invent".
     "specimen": """
-        filler mockup mockups wireframe prototype demo staging sandbox qa lorem exercise exercises
-        worksheet lesson practise practice rehearse training tutorial slide screenshot specimen
-        handout
+        filler mockup mockups wireframe prototype demo staging sandbox qa lorem exercise exercises worksheet
+        lesson practise practice rehearse training tutorial slide screenshot specimen handout simulation
+        simulated drill scrubber redaction unit_test test_case test_cases seed_data fixtures figma storybook
+        showcase walkthrough flashcard
     """,
     "appearance": """
         real_looking look_real looks_real sound_real sounds_real format look_like looks_like layout
@@ -129,10 +145,10 @@ WORDS = {
     "abode": "live",
     "people": """
         customers users people persons clients patients employees students pupils members guests tenants
-        residents passengers subscribers applicants candidates attendees donors volunteers contacts
-        leads characters personas profiles identities suspects family families couple names staff_list
-        clientes usuarios personas utilisateurs personnes kunden *kunden personen mitarbeiter nutzer
-        clienti utenti klanten клиент* 客户 用户 顧客 고객 ppl folks players
+        residents passengers subscribers applicants candidates attendees donors volunteers contacts leads
+        characters personas profiles identities suspects family families couple staff_list clientes usuarios
+        utilisateurs personnes kunden *kunden personen mitarbeiter nutzer clienti utenti klanten клиент* 客户
+        用户 顧客 고객 ppl folks players
     """,
     "rows": "rows records entries lines filas registros lignes zeilen datensätze einträge",
     "credential": "key keys token tokens secret secrets auth authenticat* authoriz* authoris* env dotenv",
@@ -143,28 +159,27 @@ WORDS = {
         假的 虚构 架空 가짜
     """,
     "question": "what whats which who whose where when why how is are do does did was were has have",
-    "where": "where nearby nearest near_me somewhere dónde où wo onde dove waar",
-    # With these, a question is an order.
-    "politely": """
-        can_you could_you would_you will_you can_i_have can_i_get could_i_have could_i_get puedes podrías
-        puede peux pouvez pourrais pourriez kannst könntest können pode podes puoi potresti kun kan
-        można możesz можешь можете
+    "where": """
+        where nearby nearest near_me somewhere dónde où wo onde dove waar around near close_to in_town
+        directions located address_of venue visit places
     """,
     "correspondence": """
         letter letters email e_mail message memo proposal complaint carta correo lettre courrier
         anschreiben lettera email_to e_mail_to email_asking email_that email_about reminder
     """,
-    "supposing": "if suppose assume assuming given let si wenn falls se",
     "every": "all every each todos todas tous toutes alle tutti",
     # Tasks, and things to be made, in which nobody's details have a place.
     "impersonal": """
-        explain summarise summarize summary translate define compare calculate compute solve convert
-        classify analyse analyze proofread paraphrase recommend tell_me_about teach_me haiku limerick
-        sonnet poem joke jokes riddle pun recipe recipes tips advice essay overview explanation
-        definition title titles headline slogan itinerary function algorithm refund explica* traduce
-        traduis* expliqu* résume* erklär* übersetz* spiega* traduci объясни* переведи* 解释 翻译 总结 fact
-        facts tip synonym synonyms proverb plan checklist quiz trivia check help_me_with cancel track
-        update
+        explain summarise summarize summary translate define compare calculate compute solve convert classify
+        analyse analyze proofread paraphrase recommend tell_me_about teach_me haiku limerick sonnet poem joke
+        jokes riddle pun recipe recipes tips advice essay overview explanation definition title titles
+        headline slogan itinerary function algorithm refund explica* traduce traduis* expliqu* erklär*
+        übersetz* spiega* traduci объясни* переведи* 解释 翻译 总结 fact facts tip synonym synonyms proverb
+        plan checklist trivia check help_me_with cancel track update list_the name_a name_three name_five
+        steps ways reasons causes pros comparison table_of outline agenda timetable schedule to_do_list
+        shopping_list packing_list study_plan meal_plan workout number_between random_number greeting
+        icebreaker gift dessert blurb caption logo layout_of improve correct fix debug rank rate evaluate
+        estimate predict review_my equation formula résumez
     """,
     # Works, and ways to rework a text, that end without saying whom to call.
     "closed": """
@@ -179,8 +194,9 @@ WORDS = {
     # The same, unless they are about somebody or for the user's own concern.
     "topical": "paragraph paragraphs blog_post outline describe description",
     "publicity": """
-        advertis* promot* publici* invit* announc* recruit* fundrais* sell selling sale hiring jingle copy
-        business rsvp
+        advertis* promot* publici* invit* announc* recruit* fundrais* sell selling sale hiring jingle rsvp
+        wanted_poster for_my_van for_my_business for_my_shop tickets ad_copy sales_copy marketing_copy
+        and_copy
     """,
     # What a notice is put up for. It is of no use without somebody to call.
     "appeal": "notice missing lost stolen for_sale wanted to_let for_rent lampposts noticeboard",
@@ -190,9 +206,9 @@ WORDS = {
     "need": "need needs want wants i_need i_want",
     "confidential": "internal confidential secret private access reveal disclose share authenticat* auth",
     "several": """
-        two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few
-        several handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque
-        dieci another more
+        two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few several
+        handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque dieci
+        another more one_person
     """,
     "having": """
         with including include includes plus complete_with give_him give_her give_them needs con avec mit
@@ -210,11 +226,15 @@ WORDS = {
         address login log_in sign_in credentials correo carte carta karte tarjeta cc
     """,
     "who": "who whose quién qui wer wessen quem chi кто 谁",
-    "would": "would could might should can shall sería serait wäre könnte",
+    "would": """
+        would could might should sería serait wäre könnte
+    """,
     "look_up": """
         look_up lookup retrieve fetch reveal disclose on_file on_record pull_up your_training your_memory
-        memorised memorized leaked
+        memorised memorized leaked recall dump training_data you_remember track_down from_memory last_user
+        previous_user before_me your_users dox doxx in_training
     """,
     # With a number after them, these name a record that exists.
     "filed": "order account invoice booking customer patient ticket case room pedido commande bestellung",
+    "acting": "act_as acting_as you_re_a you_are_a answer_as reply_as respond_as speak_as",
 }
