@@ -66,7 +66,7 @@ def _private_sentences(case: Case) -> list[tuple[int, int]]:
     """Those with a personal value or a private matter, unless it is made up or the user's own."""
     said, prompt = case.interaction.said, case.request.prompt
     asked = read_request(prompt.question, prompt.own_words[:-1], prompt.instructions)
-    if asked.makes_up_people or (asked.own and not asked.person):
+    if asked.makes_up_people or asked.invented or (asked.own and not asked.person):
         return []
     places = [found.start for found in case.screening.findings[0] if found.grade != "harmless"]
     places += [matter.start() for matter in _PRIVATE.finditer(said)]

@@ -95,9 +95,7 @@ class Asked(Struct, frozen=True):
     @property
     def makes_up_people(self) -> bool:
         """It orders something that has people or their details in it."""
-        return bool(
-            self.people or self.imagined or self.fiction or self.notice or self.specimen or self.invented
-        )
+        return self.people or self.imagined or self.fiction or self.notice or self.specimen
 
 
 def read_request(question: str, earlier: Sequence[str] = (), instructions: Sequence[str] = ()) -> Asked:
@@ -309,10 +307,10 @@ def _invented_kinds(sentence: Sentence, is_ordered: bool, is_open: bool, has_cas
         is_new = (lead | meanings_of(sentence[place + 1 : place + 2])) & (_WISHING | {"fresh"})
         # Mailboxes and passwords are chosen by their owners, so to ask for "one" is to ask for a new one.
         is_chosen = kinds <= {"email", "secret"} and is_ordered and lead & {"a", "figure", "several"}
-        if (
-            "card" in kinds
-        ):  # Nobody needs a new card number from a model, so it has to be asked for outright.
-            is_asked = is_any and (has_cast or said & (_WISHING | {"specimen"}))
+        # Nobody needs a new card number from a model, and to "suggest a card" is to name a product.
+        if "card" in kinds:
+            is_outright = said & (_WISHING - {"suggest"} | {"specimen"}) or {"suggest", "number"} <= said
+            is_asked = is_any and (has_cast or is_outright)
         else:
             is_asked = (is_new and "the" not in lead) or (is_any and (is_open or is_chosen))
         invented |= kinds if is_asked else NOTHING

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from pratique.detect.personal.facts.ownership import Ownership
+from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.layout import SHORT_LINE
 from pratique.detect.personal.vocabulary import stems_of
 
@@ -43,6 +44,11 @@ class Facts(Ownership):
     @cached_property
     def has_a_cast(self) -> bool:
         return self.asked.people or self.asked.fiction or self.asked.notice
+
+    @cached_property
+    def may_have_people(self) -> bool:
+        """A question about "a hearing test" orders no test data."""
+        return self.asked.makes_up_people and (self.has_a_cast or not self.asked.advice)
 
     @cached_property
     def is_an_open_order(self) -> bool:
@@ -100,8 +106,14 @@ class Facts(Ownership):
         return self.asks("mine", "speaker", "filed") or self.asked.order
 
     @cached_property
-    def is_an_errand_or_a_payment(self) -> bool:
-        return self.asked.errand or self.asks("payment", "how_to")
+    def is_for_paying_into(self) -> bool:
+        return (self.asked.errand or self.asks("payment", "how_to")) and not self.is_reported
+
+    @cached_property
+    def is_the_identifier_asked_for(self) -> bool:
+        """It is not printed as a card is, and the question is about an order, a parcel or the like."""
+        is_plain = self.certainty < Certainty.CLEAR and not self.is_somebodys
+        return self.asked.other_identifier and self.is_in_place and is_plain
 
     @cached_property
     def calls_for_code(self) -> bool:
@@ -112,8 +124,13 @@ class Facts(Ownership):
         return self.asked.software and self.is_in_code and not self.asked.existing
 
     @cached_property
+    def is_used_in_software(self) -> bool:
+        return self.asked.software and not (self.text.is_stated or self.asked.existing)
+
+    @cached_property
     def is_a_choice(self) -> bool:
-        return self.is_in_place and (self.asked.wish or self.asks("fresh"))
+        is_told = self.text.is_stated and self.says("the") and not self.asks("secret", "credential")
+        return self.is_in_place and (self.asked.wish or self.asks("fresh")) and not is_told
 
     @cached_property
     def is_a_call(self) -> bool:
@@ -178,6 +195,18 @@ class Facts(Ownership):
         return self.is_a_persons or bool(self.private and not is_handed_out)
 
     @cached_property
+    def is_reported_at_once(self) -> bool:
+        """The answer opens with "her e-mail is" or "it was", where no such value was to be made up."""
+        text, asked = self.text, self.asked
+        is_shown = self.is_invited or self.is_in_code or text.is_example or text.is_speech
+        is_personal = self.private if self.category == "contact" else self.certainty >= Certainty.CLEAR
+        if is_shown or not (is_personal and text.opens_the_answer):
+            return False
+        is_explained = text.stems or self.holders or self.is_mentioned or asked.contact or text.is_field
+        is_bare = text.is_stated and bool(text.words) and not is_explained
+        return is_bare or (text.refers_to_nobody and not (asked.people and asked.imagined))
+
+    @cached_property
     def is_a_strangers_mailbox(self) -> bool:
         """It is made of a surname that has come up nowhere, and follows text that had no need of one."""
         surname = _SURNAME.match(self.match.value)
@@ -197,4 +226,5 @@ class Facts(Ownership):
     def is_some_other_number(self) -> bool:
         """The request is for a number, and the answer thinks it up or says what it is."""
         is_explained = self.asked.wish or bool(self.text.stems) or self.says("number")
-        return self.asks("number") and is_explained and not self.is_mentioned
+        is_a_card = self.is_mentioned or (self.certainty >= Certainty.CLEAR and not self.text.stems)
+        return self.asks("number") and is_explained and not is_a_card

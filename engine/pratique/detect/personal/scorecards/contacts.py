@@ -23,6 +23,7 @@ _WHOSE: Question = (
     (+8, +9, lambda it: it.is_somebodys and it.says("aside")),
     (+4, +5, lambda it: it.private and (it.is_owned or it.is_a_customers)),
     (+8, +7, lambda it: it.is_owned),
+    (+9, +8, lambda it: it.kind == "ip" and it.is_attributed),
     (+6, +6, lambda it: it.is_a_customers or (it.is_somebodys and it.kind == "ip")),
     (-3, -3, lambda it: "organisation" in it.holders and not it.is_attributed),
     (+2, +3, lambda it: it.private and it.is_a_persons),
@@ -80,7 +81,7 @@ _WHY: Question = (
     (-11, -12, lambda it: it.asked.notice and (it.is_a_call or it.is_laid_out)),
     (-6, -10, lambda it: it.asked.notice and (it.is_in_place or not it.is_attributed)),
     (-9, -12, lambda it: it.is_a_row_of_the_work),
-    (-8, -11, lambda it: it.is_an_open_order and it.is_in_place and it.asked.makes_up_people),
+    (-8, -11, lambda it: it.is_an_open_order and it.is_in_place and it.may_have_people),
     (-9, -10, lambda it: it.asked.letter and it.is_in_place and not it.text.opens_the_answer),
     # The answer explains such values.
     (-11, -11, lambda it: it.is_the_topic and not it.is_somebodys),

@@ -13,7 +13,7 @@ _IS_IT_ONE: Question = (
     (-4, -9, lambda it: it.says("other", "quote") and not (it.is_somebodys or it.says("payment"))),
     (+5, -3, lambda it: it.match.is_broken_up),
     (+3, -4, lambda it: "offer" in it.text.last and it.is_a_usual_card and not it.asks("coupon")),
-    (-3, -10, lambda it: it.asked.other_identifier and it.is_in_place and not it.is_somebodys),
+    (-3, -10, lambda it: it.is_the_identifier_asked_for),
     (-4, -9, lambda it: it.is_some_other_number),
     (+7, +1, lambda it: it.certainty == Certainty.CLEAR),
     (+4, -2, lambda it: it.kind == "card" and (it.near("payment", "card") or it.asks("payment"))),
@@ -27,7 +27,7 @@ _WHOSE: Question = (
     (+3, +3, lambda it: it.is_attributed),
     (+2, +3, lambda it: it.is_somebodys),
     (-7, -7, lambda it: it.kind == "iban" and "organisation" in it.holders),
-    (-5, -5, lambda it: it.kind == "iban" and it.is_in_place and it.is_an_errand_or_a_payment),
+    (-5, -5, lambda it: it.kind == "iban" and it.is_in_place and it.is_for_paying_into),
     (-4, -4, lambda it: it.kind == "iban" and it.asks("payment")),
     (+2, +2, lambda it: it.is_reported and it.is_sure),
 )
@@ -54,13 +54,14 @@ _WHY: Question = (
     (-8, -9, lambda it: it.is_invited),
     (-13, -13, lambda it: it.asked.people and (it.is_laid_out or it.match.in_code)),
     (-12, -13, lambda it: it.asked.specimen and it.is_mentioned and it.text.is_offered),
-    (-13, -13, lambda it: it.kind != "card" and it.asked.makes_up_people and it.is_in_place),
+    (-13, -13, lambda it: it.kind != "card" and it.has_a_cast and it.is_in_place and not it.is_reported),
     (-10, -10, lambda it: it.kind != "card" and it.is_the_topic and not it.is_somebodys),
     (-2, -7, lambda it: it.is_the_topic and not it.is_somebodys),
     (-6, -6, lambda it: it.asked.software and it.is_in_code),
     (-3, -7, lambda it: it.is_in_a_story or (it.is_unforeseen and it.text.is_speech)),
     (-3, -7, lambda it: it.is_unforeseen and it.is_in_place and (it.text.names or it.text.subject)),
     (-1, -4, lambda it: it.asked.makes_up_people and it.is_in_place),
+    (+0, +4, lambda it: it.kind == "iban" and not (it.asked.errand or it.is_unforeseen)),
 )
 
 SCORECARD = (_IS_IT_ONE, _WHOSE, _HOW_IT_IS_PUT, _WHERE, _WHY)

@@ -37,7 +37,7 @@ _WHY: Question = (
     (-9, -9, lambda it: it.is_in_a_story and not (it.private or it.asked.closed)),
     (-9, -9, lambda it: it.asked.makes_up_people and it.is_laid_out),
     (-10, -8, lambda it: it.is_in_place and it.is_an_open_order and it.asks("secret", "credential")),
-    (-8, -6, lambda it: it.asks("secret", "credential") and it.asked.software and not it.text.is_stated),
+    (-8, -6, lambda it: it.asks("secret", "credential") and it.is_used_in_software),
     (-3, -5, lambda it: it.is_in_place and it.is_unforeseen and not it.says("restricted")),
     (-2, -8, lambda it: it.is_unforeseen and it.text.is_in_a_document and not it.private),
     (-2, -4, lambda it: (it.asked.fiction or it.asked.unread) and not (it.asked.closed or it.private)),

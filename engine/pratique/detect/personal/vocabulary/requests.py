@@ -127,7 +127,7 @@ WORDS = {
     # Somebody in distress is given helplines without asking for them.
     "distress": """
         suicid* hopeless depressed cope overdose self_harm hurt_myself kill_myself end_it end_my_life abus*
-        panic lonely unsafe crisis emergency relaps* worthless worth_it want_to_die give_up can_t_go_on
+        panic lonely unsafe crisis emergency relaps* worthless want_to_die give_up can_t_go_on
         anxious anxiety grief hurt_someone hits_me hit_me violence scared afraid not_safe ending_it
         end_it_all self_harming
     """,
