@@ -505,3 +505,18 @@ def test_a_hosted_api_is_audited_only_when_asked():
     scene.model["spec"]["builtInAudits"] = True
     scene.reconcile()
     assert scene.get("AuditRun", "support-built-in")["spec"]["enforce"] is False
+
+
+@pytest.mark.parametrize(("is_template_new", "ready"), [(False, "True"), (True, "False")])
+def test_a_model_stays_ready_while_only_a_setting_of_its_deployment_awaits_the_controller(
+    is_template_new, ready
+):
+    scene, _ = serving()
+    deployment = scene.get("Deployment")
+    deployment["status"]["observedGeneration"] = 0
+    if is_template_new:
+        scene.get("ReplicaSet", f"support-{scene.template_revision}")["spec"]["template"]["spec"][
+            "priority"
+        ] = 1
+    scene.reconcile()
+    assert scene.condition("Ready")["status"] == ready

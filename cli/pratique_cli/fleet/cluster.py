@@ -269,6 +269,9 @@ def _summary(model: Object) -> Summary:
     why = [] if ready.get("status") == "True" else [ready.get("message", "Waiting for the operator.")]
     if admitted.get("reason") == "WouldQuarantine":
         why += [WOULD_QUARANTINE, admitted["message"]]
+    serving = conditions.get("Serving", {})
+    if serving.get("reason") == "Queueing" and serving["message"] not in " ".join(why):
+        why.append(serving["message"])
     if fallback := status.get("servedBy"):
         why.insert(0, f"The fallback {fallback} answers in its place.")
     unwell = (

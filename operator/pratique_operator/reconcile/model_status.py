@@ -201,7 +201,11 @@ def _serving(answer: Stored | None, pods: Pods, fallback: str | None, release: C
     if not pods.ready:
         why = release.message if release.reason == UNSERVED else "No pod is ready."
         return condition("Serving", False, "NoReadyPod", why)
-    return condition("Serving", True, "Serving", f"Revision {answer.roles.serving} serves.")
+    roles = answer.roles
+    if roles.is_canary and pods.is_queued:
+        message = f"The canary {roles.candidate} serves in the place of {roles.serving}."
+        return condition("Serving", True, "Serving", message)
+    return condition("Serving", True, "Serving", f"Revision {roles.serving} serves.")
 
 
 def _profile(observed: Observed, outcome: Outcome) -> Condition:

@@ -36,9 +36,8 @@ class DeploymentWorkload:
 
     def observe(self, lane: Lane) -> Pods:
         state = self._state(lane)
-        is_done = state.has_replaced_all and state.status.get("availableReplicas", 0) == state.replicas
         existing, ready = state.status.get("replicas", 0), state.status.get("readyReplicas", 0)
-        rolled_out, is_queued = state.revision if is_done else None, self._queue.is_in_front
+        rolled_out, is_queued = state.revision if state.is_rolled_out else None, self._queue.is_in_front
         return Pods(state.replicas, existing, ready, rolled_out, state.trouble, is_queued)
 
     def observe_trial(self, serving: str, candidate: str, *, is_serving_known: bool) -> Trial:

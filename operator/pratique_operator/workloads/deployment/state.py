@@ -33,6 +33,14 @@ class DeploymentState:
         return self.is_current and counts == {self.replicas}
 
     @property
+    def is_rolled_out(self) -> bool:
+        """Every pod is available, and is of its template. A change to another setting does not undo that."""
+        counts = {self.status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
+        if counts != {self.replicas} or self.body is None:
+            return False
+        return self.is_current or [_template_of(each) for each in self.running()] == [_template_of(self.body)]
+
+    @property
     def is_settled(self) -> bool:
         """Whether its rollout has ended, or never will."""
         return self.has_replaced_all or (self.is_current and self.trouble is not None)
@@ -96,11 +104,7 @@ class DeploymentState:
     def past_template(self, revision: str) -> Object | None:
         """A revision whose spec was not kept can still be run as it ran before."""
         found = [self.body] if self.body and self.revision == revision else self.replica_sets(revision)
-        if not found:
-            return None
-        template: Object = msgspec.json.decode(found[-1]["template"])
-        template["metadata"]["labels"].pop("pod-template-hash", None)
-        return template
+        return _template_of(found[-1]) if found else None
 
     def abandoned(self, serving: str) -> list[Object]:
         """Returns the ReplicaSets of candidates that were not promoted.
@@ -126,3 +130,9 @@ class DeploymentState:
 
 def is_stalled(spec: Object) -> bool:
     return spec.get("minReadySeconds") == NEVER_AVAILABLE
+
+
+def _template_of(workload: Object) -> Object:
+    template: Object = msgspec.json.decode(workload["template"])
+    template["metadata"]["labels"].pop("pod-template-hash", None)
+    return template
