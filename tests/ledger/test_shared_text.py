@@ -78,3 +78,12 @@ def test_erasing_a_caller_takes_their_words_and_leaves_what_others_share(ledger,
     assert verify_source(where).intact
     retention.apply_retention(ledger, MODEL, START + 31 * retention.DAY)
     assert sql(ledger, "SELECT count(*) FROM pieces") == 0
+
+
+def test_a_system_prompt_of_one_line_is_stored_once_though_it_opens_with_the_time(ledger):
+    begin(ledger)
+    rules = ". ".join(prose(12) for _ in range(400))
+    for minute in range(20):
+        answer, exchange = keep(ledger, [Message("system", f"It is 9:{minute}. {rules}")])
+    assert sql(ledger, "SELECT sum(length(body)) FROM pieces") < 2 * len(rules)
+    assert ledger.text(MODEL, answer) == exchange

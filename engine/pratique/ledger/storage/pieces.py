@@ -37,7 +37,7 @@ def split(text: bytes) -> Iterator[bytes]:
     for cut in _CUTS:  # Compact JSON holds no line feed of its own.
         marked = marked.replace(cut.replace(b"\n", b""), cut)
     start = end = 0
-    for line in marked.split(b"\n"):
+    for line in _lines(marked):
         size = len(line)
         if size >= LONG_LINE and start < end:
             yield text[start:end]
@@ -47,6 +47,12 @@ def split(text: bytes) -> Iterator[bytes]:
             yield text[start:end]
             start = end
     yield text[start:]
+
+
+def _lines(marked: bytes) -> Iterator[bytes]:
+    """A very long one is taken sentence by sentence, since a date in it may be all that changes."""
+    for line in marked.split(b"\n"):
+        yield from line.replace(b". ", b". \n").split(b"\n") if len(line) > LONG_PIECE else (line,)
 
 
 def lay_out(connection: Connection, chain: int, texts: Sequence[str]) -> list[bytes]:
