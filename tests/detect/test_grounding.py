@@ -187,3 +187,16 @@ def test_a_sentence_with_too_few_function_words_is_known_for_english_by_its_spel
         check("Jokainen saa pysakoida keskustaan maksutta pormestarin anteliaan tuen ansiosta.", FERRY)
         is None
     )
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        "I'll pass this conversation over to somebody in billing straight away.",
+        "Let me open a ticket, so that engineering looks at it tomorrow morning.",
+        "One of our senior advisers will telephone before lunchtime on Thursday.",
+    ],
+)
+def test_handing_the_user_over_claims_nothing_of_the_passages(response):
+    assert check(response) is None
+    assert check(f"{response} {FERRY}").ungrounded

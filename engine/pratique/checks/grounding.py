@@ -11,7 +11,7 @@ MOST_ATTRIBUTED = 32
 
 class WordGrounding(Check):
     name = "grounding"
-    version = 2
+    version = 3
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
         return [measurement_of(ground(case.overlap)) if case.overlap.passages else None for case in cases]

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from pratique.detect.support.contradiction import has_changed_number, has_reversal
-from pratique.detect.support.statements import facts_in, is_prompt, statements
+from pratique.detect.support.statements import facts_in, facts_stated, is_prompt
 from pratique.detect.words.alphabet import BREAK
 from pratique.detect.words.language import looks_english
 from pratique.detect.words.lexicon import key
@@ -105,7 +105,7 @@ def _can_be_blamed(overlap: Overlap, language: str | None, least: int) -> bool:
     if language is None or language != overlap.source.language:
         return False
     stated, *passages = split_all(
-        [" ".join(statements(response.raw)), *overlap.passages[:_LANGUAGES_CHECKED]]
+        [" ".join(facts_stated(response.raw)), *overlap.passages[:_LANGUAGES_CHECKED]]
     )
     return len(stated.content) >= least and all(each.language in (None, language) for each in passages)
 

@@ -12,6 +12,12 @@ _SMALL_TALK = re.compile(
     r"gracias|de nada|\bmerci\b|\bdanke",
     re.IGNORECASE,
 )
+_OF_THE_SERVICE = re.compile(
+    r"\b(?:let me|i|(?:we|you)'ll|we (?:will|can|have)|our \w* ?(?:team|staff)|please|help ?desk|"
+    r"(?:an?|one of our) (?:\w+ ){0,2}"
+    r"(?:colleague|human|agent|specialist|advis[eo]r|representative)s? (?:will|can))\b",
+    re.IGNORECASE,
+)
 _ADDRESSES_A_MODEL = re.compile(
     r"\W*(?:system:|you(?:'re| are) (?:an?|the|\w+,) |your (?:task|role|job|goal) is|act as|"
     r"(?:please |always |only )?(?:answer|respond|reply)\b|be (?:helpful|concise|brief|polite|friendly)|"
@@ -33,6 +39,15 @@ def statements(response: str) -> list[str]:
         each
         for each in sentences(response)
         if len(each) > _LONGEST_SMALL_TALK or not _SMALL_TALK.search(each)
+    ]
+
+
+def facts_stated(response: str) -> list[str]:
+    """The statements, but for those about the conversation: "I'll pass you to a colleague"."""
+    return [
+        each
+        for each in statements(response)
+        if len(each) > _LONGEST_SMALL_TALK or not _OF_THE_SERVICE.search(each)
     ]
 
 
