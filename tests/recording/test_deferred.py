@@ -2,7 +2,7 @@ import asyncio
 import random
 import threading
 
-from pratique import Check, Finding, Interaction, Measurement, Profile
+from pratique import Check, Engine, Finding, Interaction, Measurement, Profile
 from pratique.recording import deferred
 from pratique.recording.pipeline import Pipeline
 from pratique.records.judgements import judgements_in
@@ -124,3 +124,18 @@ def test_the_text_is_kept_of_an_answer_that_only_a_deferred_check_goes_against()
     _, repeat, faulty = pipeline.score(batch)
     assert (repeat.exchange, repeat.later[0].result(60)[1], faulty.exchange) == (None, None, None)
     assert faulty.later[0].result(60)[1].response == "x"
+
+
+def test_a_check_that_scores_nothing_is_a_warning_until_it_scores_again():
+    class Misconfigured(SlowPicky):
+        def measure(self, cases):
+            return [
+                Measurement(unscored=None if each.interaction.said == "x" else "no field") for each in cases
+            ]
+
+    with Engine(Profile(checks=[Misconfigured()])) as engine:
+        model = engine.model("support")
+        model.record({"query": f"Number {n}?", "response": f"It is {n}."} for n in range(12))
+        assert model.warnings() == ["Check picky has scored none of its last 12 answers: no field."]
+        model.record([{"query": "And now?", "response": "x"}])
+        assert model.warnings() == []

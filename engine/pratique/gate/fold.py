@@ -145,10 +145,11 @@ class Fold:
         )
 
     def warnings(self, assessment: Assessment | None, now: float) -> list[str]:
-        """One for each metric that fails while the gate cannot trip on it, with the reason."""
+        """One for each metric that fails while the gate cannot trip on it, and each check that is failing."""
         if assessment is None or (rules := self._rules) is None:
             return []
-        return list(status.warnings(assessment, self.standing, rules, self._production.held_back(rules), now))
+        failing = status.warnings(assessment, self.standing, rules, self._production.held_back(rules), now)
+        return [*failing, *status.silent_checks(self._production.unscored)]
 
     def pressure(self) -> dict[str, float]:
         """How near each detector that has had evidence is to tripping, from 0 to 1, by metric key."""

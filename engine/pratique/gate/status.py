@@ -13,6 +13,8 @@ from pratique.score.verdicts.results import Assessment
 from pratique.score.verdicts.risk import status
 from pratique.stats import TWO_SIDED_95, Count, clopper_pearson
 
+UNSCORED_IN_A_ROW = 10
+
 
 def amended(sources: Iterable[Estimates], standing: Standing, profile: Profile) -> list[Estimates]:
     """The window's estimates, corrected by people's labels, with the open incident's beside them.
@@ -100,6 +102,12 @@ def warnings(
         else:
             continue
         yield f"{against_limit(metric, result.value, result.limit)}, but the gate cannot trip on it. {cause}"
+
+
+def silent_checks(unscored: dict[str, tuple[int, str]]) -> Iterator[str]:
+    for check, (count, cause) in unscored.items():
+        if count >= UNSCORED_IN_A_ROW:
+            yield f"Check {check} has scored none of its last {count:,} answers: {cause}."
 
 
 def no_approver(profile: Profile | None) -> str | None:

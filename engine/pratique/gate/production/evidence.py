@@ -18,7 +18,7 @@ from pratique.gate.rules import Rules
 from pratique.gate.standing import Standing
 from pratique.records import Answer, AuditResult, Evidence, Measured
 from pratique.records.control import Trip
-from pratique.score.observations import observe
+from pratique.score.observations import Observation, observe
 from pratique.score.totals.window import Window
 
 MOST_REVISIONS = 4
@@ -40,6 +40,8 @@ class ProductionEvidence(Struct):
     topicality: UsualTopicality = field(default_factory=UsualTopicality)
     confirmations: Confirmations = field(default_factory=Confirmations)
     readmitted_at: float = 0
+    unscored: dict[str, tuple[int, str]] = {}
+    """By deferred check, how many of its latest results in a row had no value, and the last cause."""
 
     @property
     def window(self) -> Window:
@@ -51,10 +53,8 @@ class ProductionEvidence(Struct):
         seen = observe(measured, rules.profile) if measured else None
         for window in self.windows.values():
             window.add(record, rules.profile, at, seen)
-        if isinstance(record, Answer):
-            self.totals.add(record)
-            if seen and self.topicality.answers < rules.baseline_size:
-                self.topicality.add(record, seen, rules)
+        if measured and seen:
+            self._note(measured, seen, rules)
         # A sidecar may have spooled the record since before the quarantine.
         if gating is None or ((measured and measured.timestamp) or at) < self.readmitted_at:
             return []
@@ -73,6 +73,17 @@ class ProductionEvidence(Struct):
                 alarms.append(Alarm(trip))
         return alarms
 
+    def _note(self, record: Answer | Measured, seen: Observation, rules: Rules) -> None:
+        if isinstance(record, Answer):
+            self.totals.add(record)
+            if self.topicality.answers < rules.baseline_size:
+                self.topicality.add(record, seen, rules)
+            return
+        for each in seen.measurements:
+            count = self.unscored.pop(each.check, (0, ""))[0]
+            if each.unscored:
+                self.unscored[each.check] = count + 1, each.unscored
+
     def follow(self, standing: Standing) -> None:
         """Keeps a window for each live revision. A new one takes the baseline of the one that served."""
         self.windows = {
@@ -85,6 +96,7 @@ class ProductionEvidence(Struct):
 
     def change_rules(self, old: Rules, new: Rules) -> None:
         """Evidence against a limit that is still in force survives an edit to the profile."""
+        self.unscored = {}
         for key in new.changed_since(old):
             self.forget(key)
         if (old.windowed, old.profile.limits) != (new.windowed, new.profile.limits):
