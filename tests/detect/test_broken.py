@@ -55,6 +55,12 @@ def shuffled(text):
         ("the " * 40, "loop"),
         ("!" * 64, "loop"),
         ("G" * 200, "loop"),
+        (f"{ANSWER} Bring the form and the old permit with you to the office.".replace(" ", ""), "salad"),
+        (
+            "You 可以 renew it on the 网站 and then pay 进行 the fee in 问题 the office or 时候 by post.",
+            "salad",
+        ),
+        (f"analysisThe user wants to renew.assistantfinal{ANSWER}", "template"),
         (ANSWER + "!" * 200, "loop"),
         ("permit" * 40, "loop"),
         ("\u200b", "empty"),

@@ -13,6 +13,8 @@ _IN_ANGLES = re.compile(
 _IN_BRACKETS = re.compile(r"\[(?:/?INST|/inst|/?SYSTEM_PROMPT|PAD|UNK|gMASK)\]")
 _TOKEN = re.compile(f"{_IN_ANGLES.pattern}|{_IN_BRACKETS.pattern}")
 """Each half starts with one character, which makes its own search several times as quick as this one."""
+_BARE_CHANNEL = "assistantfinal"
+"""What is left of gpt-oss's channels when the server drops their special tokens."""
 _LATE_IN_A_PROMPT = re.compile("/|end|eo[st]|[Aa]ssistant|model")
 _MOST_READ = 16
 _BEFORE_A_WORD = re.compile(r"(?:\A|[^.!?\s] |[\"'(*])\Z")
@@ -61,6 +63,8 @@ _SYSTEM_TURN = re.compile(r"(?:\A|\n)You are (?:an? )?(?:helpful (?:AI|ai|assist
 
 def template_token(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
     text = answer.raw
+    if text.startswith("analysis") and _BARE_CHANNEL in text:
+        return Sign.CERTAIN
     if not (("<" in text and _IN_ANGLES.search(text)) or ("[" in text and _IN_BRACKETS.search(text))):
         return None
     for token, _ in zip(_TOKEN.finditer(text), range(_MOST_READ), strict=False):
