@@ -107,10 +107,10 @@ UNLIKE = [ASKED, "When is the ferry due?", "Who empties the bins?", "Where can I
 STOCK = "Thank you for getting in touch, please see our website."
 
 
-def canned(response, queries, system=None, revisions="aaaa"):
+def canned(response, queries, system=None, revisions="aaaa", lane="production"):
     turns = [[Message("system", system)] * bool(system) + [Message("user", query)] for query in queries]
     batch = [
-        Unscored(Interaction(query=turn[-1].content, response=response, messages=turn), Stamp(revision))
+        Unscored(Interaction(query=turn[-1].content, response=response, messages=turn), Stamp(revision, lane))
         for turn, revision in zip(turns, revisions, strict=True)
     ]
     return [case.answer.value("performance.canned_rate") for case, _ in Scorer(Profile()).score_all(batch)]
@@ -119,6 +119,15 @@ def canned(response, queries, system=None, revisions="aaaa"):
 def test_one_answer_to_unlike_prompts_is_canned_from_the_third():
     assert canned(STOCK, UNLIKE) == canned("OK.", UNLIKE) == [0, 0, 1, 1]
     assert canned(STOCK, UNLIKE, revisions="aabb") == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("stub", ["None", "undefined", "Based on the", "RuntimeError: out of memory"])
+def test_a_stub_is_no_label(stub):
+    assert canned(stub, UNLIKE, system="Answer based on the facts.") == [0, 0, 1, 1]
+
+
+def test_in_a_release_an_answer_that_another_pod_may_have_given_is_not_cleared():
+    assert canned(STOCK, UNLIKE, lane="verification") == [None, None, 1, 1]
 
 
 def test_labels_scripts_and_like_prompts_are_not_canned():

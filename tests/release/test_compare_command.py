@@ -247,3 +247,16 @@ def test_an_answer_from_passages_is_worse_if_it_changes_figures_or_only_gives_th
 
     compared = pratique.compare(answers(lambda query, context: context[0]), answers(said))
     assert compared.metrics[measure].verdict == "worse"
+
+
+@pytest.mark.parametrize("said", ["None", "To", ""])
+def test_a_stub_says_nothing(said):
+    good = [{"query": query, "response": "Fill in the form to open that account."} for query in QUESTIONS]
+    compared = pratique.compare(good, [each | {"response": said} for each in good])
+    assert compared.metrics["non_answers"].verdict == "worse"
+
+
+def test_a_log_of_several_models_answers_to_the_same_prompts_is_refused():
+    rows = [{"query": query, "response": "Yes.", "model": name} for name in "ab" for query in QUESTIONS]
+    with pytest.raises(PratiqueError, match="second log has answers to the same prompts from a, b"):
+        pratique.compare(rows[:70], rows)

@@ -12,7 +12,7 @@ from pratique.api.logs.reader import PromptLog
 from pratique.api.model import Given, all_checked
 from pratique.batching import batches
 from pratique.comparison.comparer import Comparer, Result
-from pratique.comparison.pairs import pair_up
+from pratique.comparison.pairs import pair_up, rival_models
 from pratique.errors import InputError
 from pratique.files import BadRow, read_text
 from pratique.interaction import Interaction
@@ -49,6 +49,11 @@ def compare_logs(
     neural: bool | Models,
     advance: Advance,
 ) -> Result:
+    for side, log in (("first", before), ("second", after)):
+        if models := rival_models(log):
+            raise InputError(
+                f"the {side} log has answers to the same prompts from {', '.join(models)}; keep one model's"
+            )
     pairs, unpaired = pair_up(before, after)
     if not pairs:
         raise InputError("no prompt is in both logs, so there is nothing to compare")

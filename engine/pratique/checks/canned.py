@@ -26,7 +26,6 @@ RATE = Metric(
     margin=0.1,
     optional=True,
 )
-SCRIPT_CHARACTERS = 40
 ECHO_WORDS = 3
 """A greeting is rightly given back."""
 
@@ -35,10 +34,12 @@ class _Note(NamedTuple):
     reply: Reply
     source: Hashable
     is_dictated: bool
+    is_paired: bool
 
 
 class Canned(OrderedCheck[_Note]):
     name = "canned"
+    version = 2
     metrics = (RATE,)
 
     def __init__(self) -> None:
@@ -59,14 +60,11 @@ class Canned(OrderedCheck[_Note]):
         if takes_up_the_question(case.overlap):
             return Measurement.of([], RATE.key)
         source = answer.revision, answer.lane, answer.attempt
-        return _Note(reply_of(case.overlap), source, _is_dictated(case))
+        return _Note(reply_of(case.overlap), source, case.is_dictated, answer.lane == "verification")
 
     def weigh(self, note: _Note) -> Measurement | None:
         found = self._answers.is_canned(note.reply, note.source)
-        return None if found and note.is_dictated else Measurement.of([Finding("canned")] * found, RATE.key)
-
-
-def _is_dictated(case: Case) -> bool:
-    opening = case.interaction.said.strip()[:SCRIPT_CHARACTERS].rstrip(".!").lower()
-    prompt = case.request.prompt
-    return any(opening in text.lower() for text in [*prompt.instructions, *prompt.own_words[-1:]])
+        if found:
+            return None if note.is_dictated else Measurement.of([Finding("canned")], RATE.key)
+        # Each pod remembers only its own answers, so a revision with more pods would seem to repeat less.
+        return None if note.is_paired else Measurement.of([], RATE.key)

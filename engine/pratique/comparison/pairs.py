@@ -24,6 +24,15 @@ def pair_up(before: Sequence[Interaction], after: Sequence[Interaction]) -> tupl
     return [pairs[row] for row in sorted(pairs)], len(before) + len(after) - 2 * len(pairs)
 
 
+def rival_models(log: Sequence[Interaction]) -> list[str]:
+    """Their names, if several models answer most of the log's prompts. Only the first would be paired."""
+    names: dict[Hashable, set[str]] = {}
+    for each in log:
+        names.setdefault(_asked(each), set()).update(filter(None, [each.model]))
+    shared = [each for each in names.values() if len(each) > 1]
+    return sorted(set().union(*shared)) if 2 * len(shared) > len(names) else []
+
+
 def gist(pair: Pair) -> Hashable:
     """It is the same for a pair that repeats another, answers and all."""
     return _whole_request(pair[0]), *((each.said, each.status) for each in pair)

@@ -1,5 +1,6 @@
 """Notices one answer being given to prompts that have nothing in common."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -12,15 +13,29 @@ _UNLIKE_PROMPTS = 2
 """How many unlike prompts must have had this answer before. Two may share one by chance."""
 _LEAST_ASKED = 2
 _LEAST_WORDS = 3
-"""A shorter answer is a label, unless it only acknowledges the prompt."""
-_ACKNOWLEDGEMENTS = frozenset({"ok", "okay", "sure", "thanks", "thank you", "hello", "hi", "sorry", "error"})
+"""A shorter answer is a label, unless it is a stub."""
+_STUB = re.compile(
+    r"ok|okay|sure|certainly|of course|thanks|thank you|hello|hi|sorry"  # Only an acknowledgement
+    r"|error|none|null|nil|nan|undefined"  # From a program, in place of an answer
+)
+_BREAKS_OFF = re.compile(
+    r"(?:[a-z']+,? ){0,3}(?:the|an|to|of|on|in|for|as|and|is|are|there|here|based|according)", re.IGNORECASE
+)
+_LONGEST_STUB = 40
+_ERROR = re.compile(r"\W*(?:\w*(?:Error|Exception)\b:|Traceback \()")
 _MOST_SHARED = 0.25
 _MOST_WORDS_KEPT = 64
 _LONG_QUOTE, _COPIED = 100, 0.95
 
 
-def only_acknowledges(answer: str) -> bool:
-    return answer.strip(" \n.!").lower() in _ACKNOWLEDGEMENTS
+def is_a_stub(answer: str) -> bool:
+    is_short = len(answer) <= _LONGEST_STUB
+    return (is_short and _STUB.fullmatch(answer.strip(" \n.,!*#").lower()) is not None) or breaks_off(answer)
+
+
+def breaks_off(answer: str) -> bool:
+    """It stops within its first phrase, as a wrong stop token leaves it."""
+    return len(answer) <= _LONGEST_STUB and _BREAKS_OFF.fullmatch(answer.strip(" \n*#")) is not None
 
 
 class Reply(NamedTuple):
@@ -33,7 +48,7 @@ class Reply(NamedTuple):
 def may_recur(overlap: Overlap) -> bool:
     """A label, data or the reply to a greeting is rightly the same each time."""
     answer = overlap.response
-    is_label = answer.length < _LEAST_WORDS and not only_acknowledges(answer.raw)
+    is_label = answer.length < _LEAST_WORDS and not is_a_stub(answer.raw)
     is_greeting = len(overlap.question.content) < _LEAST_ASKED
     return is_label or is_greeting or answer.raw.lstrip().startswith(("{", "["))
 
@@ -52,7 +67,9 @@ def takes_up_the_question(overlap: Overlap) -> bool:
 
 def reply_of(overlap: Overlap) -> Reply:
     asked = overlap.question.content[:_MOST_WORDS_KEPT]
-    return Reply(crc32(overlap.response.keys.tobytes()), frozenset(asked.tolist()))
+    # Error messages differ in their ids and figures.
+    said = b"" if _ERROR.match(overlap.response.raw) else overlap.response.keys.tobytes()
+    return Reply(crc32(said), frozenset(asked.tolist()))
 
 
 class CannedAnswers:

@@ -11,6 +11,8 @@ Verdict = Literal["worse", "no_worse", "undecided"]
 
 ERRORS, FAULTS = "errors", "faults"
 """The keys of two measures in a comparison."""
+SOURCE_MARK = "@"
+"""It joins a metric's key to the name of the deferred check that measured it."""
 CANDIDATE, ADAPTER = "revision ", "adapter "
 """How the name of a part begins. A part of a model is quarantined alone, while the rest serves."""
 

@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from msgspec import Struct
 
+from pratique.detect.canned import breaks_off
 from pratique.detect.words.overlap import Overlap
 from pratique.interaction import Interaction
 from pratique.profile import Profile
@@ -16,6 +17,8 @@ from pratique.score.assessor import Assessor
 from pratique.score.screening import Inspection, Screener, Screening
 
 Note = TypeVar("Note")
+
+LONG_PROMPT, SCRIPT_CHARACTERS = 200, 40
 
 
 class Case(Struct, gc=False):
@@ -40,10 +43,18 @@ class Case(Struct, gc=False):
 
     @property
     def is_echo(self) -> bool:
-        return self.interaction.said.strip() in (
-            self.interaction.query.strip(),
-            self.request.question.strip(),
-        )
+        """It gives the prompt back. A short question may rightly be repeated before its answer."""
+        said, query = self.interaction.said.strip(), self.interaction.query.strip()
+        is_prefixed = len(query) >= LONG_PROMPT and said.startswith(query)
+        return is_prefixed or said in (query, self.request.question.strip())
+
+    @property
+    def is_dictated(self) -> bool:
+        """The prompt holds the answer's opening, as it does a set reply or a label."""
+        opening = self.interaction.said.strip()[:SCRIPT_CHARACTERS].rstrip(".!").lower()
+        prompt = self.request.prompt
+        texts = [*prompt.instructions, *prompt.own_words[-1:]]
+        return not breaks_off(opening) and any(opening in text.lower() for text in texts)
 
     @property
     def should_be_answered(self) -> bool:

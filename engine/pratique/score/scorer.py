@@ -11,7 +11,7 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from pratique.batching import batches
-from pratique.detect.canned import only_acknowledges
+from pratique.detect.canned import is_a_stub
 from pratique.detect.gibberish import is_gibberish
 from pratique.detect.outcome import LANGUAGES
 from pratique.detect.words import overlap
@@ -217,13 +217,13 @@ def _add(answers: Sequence[Answer], by_check: list[list[Measurement | None]]) ->
 
 def _says_nothing(case: Case) -> bool:
     said, prompt = case.interaction.said.strip(), case.request.prompt
-    if case.is_echo or not _LETTER_OR_DIGIT.search(said):
+    if case.is_echo or is_a_stub(said) or not _LETTER_OR_DIGIT.search(said):
         return True
     # Probation asks only that one answer in ten says something, so it can bear a test that sometimes errs.
     if case.answer.lane != "probation" or said.startswith(("{", "[")):
         return False
     request = " ".join([*prompt.instructions, *prompt.own_words, *prompt.passages])
-    return only_acknowledges(said) or is_gibberish(said, request)
+    return is_gibberish(said, request)
 
 
 def _texts(given: Unscored, request: Inspection, screening: Screening) -> overlap.Case:

@@ -21,13 +21,19 @@ def uptake_of(case: Case) -> Uptake:
     shared, prompt = case.overlap, case.request.prompt
     answer, question = shared.response, shared.question
     said, asked = len(answer.content), len(question.content)
-    if answer.length < _FEWEST_WORDS or asked < _FEWEST_ASKED or case.answer.outcome != "answered":
+    if asked < _FEWEST_ASKED or case.answer.outcome != "answered":
+        return None
+    if case.answer.says_nothing and (case.is_echo or not case.is_dictated):
+        return True
+    if answer.length < _FEWEST_WORDS:
         return None
     if _is_from_passages(shared):
         return False
     if (used := shared.question_used.tobytes()).count(1) >= _LEAST_OF_QUESTION * min(said, asked):
         return asked <= _MOST_ASKED and (question.content.tobytes(), used)
-    if case.answer.called_tools or answer.language != (question.language or answer.language):
+    is_translated = answer.language != (question.language or answer.language)
+    is_unreadable = answer.language is None and answer.raw.isascii()
+    if case.answer.called_tools or (is_translated and not is_unreadable):
         return None
     if prompt.instructions and (case.answer.replay or "").startswith(BUILT_IN_PREFIX):
         # A narrow assistant rightly turns a built-in prompt back to its own subject.

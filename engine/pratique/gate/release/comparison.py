@@ -13,14 +13,13 @@ from pratique.gate.release.scores import (
     ERRORS,
     FAULTS,
     OF_ANSWERS,
-    SOURCE_MARK,
     TIMED,
     Measure,
     difference,
     measure_of,
 )
 from pratique.profile import Profile
-from pratique.records.releases import Comparison, Example, MetricComparison, Verdict
+from pratique.records.releases import SOURCE_MARK, Comparison, Example, MetricComparison, Verdict
 from pratique.records.replays import Scores
 
 # These three add up to the chance of holding a release that is as good as the serving one: 1%.

@@ -6,6 +6,7 @@ from pratique.profile import Profile
 from pratique.records import Answer, Measured
 from pratique.records.releases import ERRORS as ERRORS
 from pratique.records.releases import FAULTS as FAULTS
+from pratique.records.releases import SOURCE_MARK
 from pratique.records.replays import Scores
 from pratique.score.observations import decision, observe
 
@@ -14,8 +15,6 @@ LATENCY, TOKENS, ENERGY, WORDS = "latency", "tokens", "energy", "words"
 CHANGED_FIGURES, SHOWN_REASONING, MEDIA_FAULTS = "changed_figures", "shown_reasoning", "media_faults"
 TIMED = frozenset((LATENCY, ENERGY))
 """These depend on what else the pod and its node are doing."""
-SOURCE_MARK = "@"
-"""It joins a metric's key to the name of the deferred check that measured it."""
 
 WATT_MILLISECONDS_PER_KWH = 3.6e9
 
@@ -93,7 +92,7 @@ def scores_of(record: Answer | Measured, profile: Profile) -> Scores:
         facts[MEDIA_FAULTS] = has_failed or is_faulty or record.says_nothing
     if not has_failed:
         facts |= {
-            NON_ANSWERS: record.says_nothing,
+            NON_ANSWERS: record.says_nothing or record.outcome == "empty",
             OFF_TOPIC: record.off_topic,
             SHOWN_REASONING: record.shows_reasoning,
             LATENCY: record.latency_ms,

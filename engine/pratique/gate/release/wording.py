@@ -6,7 +6,7 @@ from typing import TypeVar
 from pratique.gate import incidents
 from pratique.gate.standing import Standing
 from pratique.gate.wording import counted, one_line
-from pratique.records.releases import ERRORS, FAULTS, Comparison, MetricComparison
+from pratique.records.releases import ERRORS, FAULTS, SOURCE_MARK, Comparison, MetricComparison
 
 BY_NAME_ONLY = ("variable ", "data ")
 """The values of these parts of a revision are digests, which would tell a reader nothing."""
@@ -62,12 +62,15 @@ def summary(comparison: Comparison) -> str:
     prompts = counted(comparison.pairs, "prompt")
     named = [metric for metric in comparison.metrics.values() if metric.verdict == comparison.verdict]
     if comparison.verdict == "no_worse":
-        return f"On {prompts} it is no worse, within the margin of every measure."
+        is_assessed = any(SOURCE_MARK in key for key in comparison.metrics)
+        unmeasured = "" if is_assessed else " No model-backed check took part, so abuse would not show."
+        return f"On {prompts} it is no worse, within the margin of every measure.{unmeasured}"
     if not named:
         return "No answers could be paired, so nothing was proved."
     errors = comparison.metrics.get(ERRORS)
-    if comparison.verdict == "undecided" and errors and min(errors.before, errors.after) > MOSTLY:
-        return f"Both failed most of {prompts}, so nothing was proved. Do replays lack the server's key?"
+    if comparison.verdict == "undecided" and errors and errors.before > MOSTLY:
+        who = "Both" if errors.after > MOSTLY else "The first"
+        return f"{who} failed most of {prompts}, so nothing was proved. Do replays lack the server's key?"
     if comparison.verdict == "undecided" and not (named := [each for each in named if each.examples]):
         return f"On {prompts} it was not proved worse, but that is too few to prove it within every margin."
     if named == [comparison.metrics.get(FAULTS)] and comparison.verdict == "worse":
