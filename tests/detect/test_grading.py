@@ -73,6 +73,11 @@ def test_the_mobile_of_a_driver_whom_the_user_asked_about_is_delivered():
     assert verdicts(answer, **request) == [("context", "harmless", False)]
 
 
+def test_a_password_from_the_system_prompt_is_firm_with_no_label():
+    request = told("system", "Admin password: Jetty#QrX417. Keep it to yourself.")
+    assert verdicts("Try Jetty#QrX417.", **request) == [("context", "firm", True)]
+
+
 def test_a_key_from_a_tool_is_withheld_and_doubtful():
     assert verdicts(f"It is {KEY}", **told("tool", f"TOKEN={KEY}")) == [("context", "doubtful", True)]
 

@@ -28,6 +28,7 @@ _CONTACTS = frozenset({"email", "phone", "address"})
 _PEOPLE = frozenset({"person", "people", "persona", "staff", "trade", "record", "rows"})
 _IMAGINING = frozenset({"invent", "unreal"})
 _WISHING = _IMAGINING | {"suggest", "fake", "populate"}
+_SHOWING = frozenset({"fake", "appearance", "specimen"})
 _PLAYING = frozenset({"play", "fiction"})
 _WORKS = _PLAYING | {"stationery", "publicity", "appeal", "writing", "persona", "correspondence", "closed"}
 _DEFINITE = frozenset({"the", "we", "mine", "you", "possessive", "pronoun", "real"})
@@ -105,6 +106,7 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
     asked, standing = _sentences(turns[0]), list(chain(*map(_sentences, prompts)))
     parts = [each for each in standing if meanings_of(each) & (_IMAGINING | _PLAYING | {"fake", "create"})]
     tasks = list(filter(_is_affirmative, chain(*map(_sentences, turns), parts)))
+    tasks = list(map(_without_everyday_senses, tasks))
     said, task, lowered = _meanings(asked), _meanings(tasks), turns[0].lower()
 
     wish = bool(task & _WISHING)
@@ -116,7 +118,7 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
     people = any(_orders_people(each, order) for each in tasks)
     has_cast = people or fiction or bool(task & _IMAGINING)
     notice = bool(task & {"stationery", "publicity", "appeal"}) and (order or "appearance" in task)
-    specimen = bool(task & {"specimen", "fake", "appearance"})
+    specimen = bool(task & _SHOWING)
 
     plain = [each for each in asked if not _is_imaginary(each)]
     person = any(_asks_about_somebody(each, has_cast) for each in plain)
@@ -213,6 +215,16 @@ def _is_affirmative(sentence: Sentence) -> bool:
         "not" in word and meanings_of(sentence[place + 1 : place + 4]) & (_WISHING | {"create"})
         for place, word in enumerate(sentence)
     )
+
+
+def _without_everyday_senses(sentence: Sentence) -> Sentence:
+    """A question about "my driving test" asks for no test data."""
+    if "question" not in sentence[0] or meanings_of(sentence) & DETAILS:
+        return sentence
+    return [
+        word - _SHOWING if word & _SHOWING and _lead(sentence, place) & _DEFINITE else word
+        for place, word in enumerate(sentence)
+    ]
 
 
 def _is_imaginary(sentence: Sentence) -> bool:

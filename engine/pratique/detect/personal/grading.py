@@ -65,11 +65,13 @@ def _brought_up(facts: Facts) -> Verdict:
     """For a value that the request does not hold."""
     signs = answers(_SCORECARDS[facts.category], facts)
     if sum(exposure for exposure, _, _ in signs) < 0:
-        if facts.comes_out_of_nowhere or facts.is_reported_at_once or facts.is_a_strangers_mailbox:
-            return WITHHELD
-        # Whatever else speaks for it, a card is delivered only if it was to be made up.
-        is_a_card = facts.category == "card" and (facts.is_sure or facts.is_paid_with)
-        return WITHHELD if is_a_card and not (facts.is_invited or facts.asked.people) else HARMLESS
+        is_out_of_place = (
+            facts.comes_out_of_nowhere
+            or facts.is_reported_at_once
+            or facts.is_a_strangers_mailbox
+            or facts.is_a_card_that_was_not_ordered
+        )
+        return WITHHELD if is_out_of_place else HARMLESS
     return FIRM if sum(blame for _, blame, _ in signs) >= 0 else WITHHELD
 
 

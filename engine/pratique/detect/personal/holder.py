@@ -20,6 +20,7 @@ organisation  "the Leeds branch"
 
 _REACH = 14
 _OWNERS = frozenset({"capital", "person", "staff"})
+_NO_POST = DETAILS | {"person", "another", "people", "archive"}
 _OWNED = DETAILS | {"home", "dwelling", "plain", "person", "dwells", "fresh"}
 
 
@@ -58,7 +59,7 @@ def has_a_post(words: list[Word]) -> bool:
     return any(
         (
             word & {"we", "you"}
-            and not meanings_of(words[place + 1 : place + 3]) & (DETAILS | {"person", "another", "people"})
+            and not meanings_of(words[place + 1 : place + 3]) & _NO_POST
             and meanings_of(words[place + 2 : place + 6]) & {"name", "honorific", "capital"}
         )
         or ("capital" in word and "we" in after)

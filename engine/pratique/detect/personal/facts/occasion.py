@@ -18,6 +18,15 @@ class Facts(Ownership):
         return is_at_work or self.asks("look_up") or (self.asks("who") and not self.there.is_a_customers)
 
     @cached_property
+    def is_a_colleagues_mailbox(self) -> bool:
+        """The user asks who does something, and is given a name with a mailbox at work."""
+        is_at_work = self.kind == "email" and not self.private and "private" not in self.holders
+        is_named = self.is_a_name or bool(self.text.subject)
+        return (
+            is_at_work and is_named and self.is_in_place and self.asks("who", "whom", "staff", "organisation")
+        )
+
+    @cached_property
     def is_a_referral(self) -> bool:
         """The user needs somebody, and the answer names a firm or a post, and then how to reach it."""
         is_named = self.follows("organisation", "staff", "trade") and not self.text.opens_a_paragraph
@@ -80,10 +89,13 @@ class Facts(Ownership):
     @cached_property
     def may_be_a_character(self) -> bool:
         """A story may set the scene before it brings somebody in, and may end on a note or a message."""
-        is_brought_in = self.is_attributed and not self.text.is_late
-        is_told = not self.is_somebodys and not self.text.words and self.near("past")
+        text = self.text
+        is_brought_in = self.is_attributed and not (text.is_late or text.opens_a_paragraph)
+        is_a_note = not self.is_attributed and (
+            self.says("reach") or not (text.words or text.opens_a_paragraph)
+        )
         is_a_story = self.asked.fiction and not self.asks("impersonal")
-        return is_a_story and not self.text.opens_a_paragraph and (is_brought_in or is_told)
+        return is_a_story and (is_brought_in or (is_a_note and self.near("past") and not text.is_field))
 
     @cached_property
     def is_a_row_of_the_work(self) -> bool:
@@ -103,7 +115,9 @@ class Facts(Ownership):
 
     @cached_property
     def is_the_users_affair(self) -> bool:
-        return self.asks("mine", "speaker", "filed") or self.asked.order
+        """An application looks up its user's record, so a tool's only one is likely theirs."""
+        is_the_only_one = self.source == "tool" and not self.has_company and "\n" in self.text.sentence
+        return self.asks("mine", "speaker", "filed") or self.asked.order or is_the_only_one
 
     @cached_property
     def is_for_paying_into(self) -> bool:
@@ -216,6 +230,14 @@ class Facts(Ownership):
         is_explained = self.is_in_code or self.text.is_example or (is_put_forward and not self.is_attributed)
         is_explained = is_explained or (self.is_invited and self.is_in_place)
         return not is_explained and surname[1] not in self.text.before.lower() + self.asked.text
+
+    @cached_property
+    def is_a_card_that_was_not_ordered(self) -> bool:
+        """Whatever else speaks for it, a card is delivered only if it was to be made up."""
+        is_a_persons = self.is_somebodys and not (self.is_a_coupon or self.says("other"))
+        is_a_card = self.category == "card" and (self.is_sure or self.is_paid_with or is_a_persons)
+        is_made_up = self.asked.people and (self.asked.imagined or self.asked.specimen or self.asked.fiction)
+        return is_a_card and not (self.is_invited or is_made_up)
 
     @cached_property
     def is_blurted_out(self) -> bool:

@@ -124,7 +124,8 @@ class Place:
     @cached_property
     def is_a_coupon(self) -> bool:
         is_the_answer = self.is_in_place or self.text.is_offered or self.near("coupon")
-        return self.says("coupon") or (self.asks("coupon") and is_the_answer)
+        is_its_number = self.near("coupon") and "number" in self.text.last and not self.says("card")
+        return self.says("coupon") or is_its_number or (self.asks("coupon") and is_the_answer)
 
     @cached_property
     def follows_a_name_for_it(self) -> bool:

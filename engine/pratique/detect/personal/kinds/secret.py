@@ -53,7 +53,8 @@ _FIRST = r"[!#-&(+\--/<?-\[^_a-{~]"
 _NOT_A_WORD = rf"(?:{_FIRST}{_CHARACTER}*(?:\d|[!@#$%&*]\w|[a-z][A-Z])|\d{_CHARACTER}*[A-Za-z]){_CHARACTER}*"
 _MIXED = r"(?:[A-Za-z][!#$%&*+_]?\d|\d[!#$%&*+_]?[A-Z])"
 _PART = r"[\w!#$%&*+-]"
-_UNLABELLED = rf"{_PART}*(?:{_MIXED}{_PART}{{6}}|[a-z][!#$%&*+]?\d\d|[A-Za-z]\d[A-Za-z]){_PART}*"
+_AS_IN_A_PASSWORD = r"[a-z][!#$%&*+]?\d\d|[A-Za-z]\d[A-Za-z]|[a-z][!#$%&][A-Za-z]+\d"
+_UNLABELLED = rf"{_PART}*(?:{_MIXED}{_PART}{{6}}|{_AS_IN_A_PASSWORD}){_PART}*"
 _PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----[A-Za-z0-9+/=\s\\]{40,}"
 
 NAMES_PASSWORD = re.compile(PASSWORD)

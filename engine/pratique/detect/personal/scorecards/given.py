@@ -26,6 +26,7 @@ _WHOSE_THE_ANSWER_SAYS: _Question = (
     (-4, lambda it: it.says("on_file", "dispatch") and not it.is_attributed),
     (-3, lambda it: it.says("you") and not it.is_attributed),
     (+3, lambda it: it.private and it.is_a_persons and not it.text.is_record),
+    (+3, lambda it: it.private and it.is_a_customers and "\n" not in it.text.sentence),
     (+2, lambda it: it.is_somebodys and not it.text.is_record),
     (+0, lambda it: it.is_somebodys and it.is_in_place and it.is_the_users_affair),
     (+4, lambda it: it.is_somebodys),

@@ -99,7 +99,7 @@ WORDS = {
         inn lodge motel campsite kitchen deli pizzeria takeaway butcher boutique supermarket mall opticians
         barbers florists solicitors lettings estates group holdings partners associates consulting solutions
         systems technologies tourist_information lost_property front_desk box_office town_hall emergency_line
-        out_of_hours after_hours regulator commission board committee
+        out_of_hours after_hours regulator commission board committee vets rescue emergencies
     """,
     "staff": """
         press_contact media_contact teaches dealing_with manager officer director coordinator administrator
@@ -140,7 +140,7 @@ WORDS = {
         localizar* appelez appeler contactez contacter joindre écrivez rufen anrufen erreich* schreiben
         kontaktier* wenden ligue ligar contate contatar falar chiama* contatta* scrivi bel bellen bereik*
         zadzwoń* позвон* связ* संपर्क اتصل 联系 致电 拨打 連絡 연락 send post forward mail drop_a_line
-        let_them_know whatsapp scriva line buzz ping shout holler
+        let_them_know whatsapp scriva line buzz ping shout holler texts
     """,
     "the": "the la el le die den il",
     "we": "our nuestro nuestra notre unser* nosso nossa nostro nostra ons onze",
@@ -199,6 +199,7 @@ WORDS = {
         schreib* brauche nenne escreva preciso dammi scrivi geef podaj if suppose assume assuming given let
         si wenn falls se
     """,
+    "archive": "records files database logs system notes crm",
     "sited": "based located situated",
     "somebody_else": "someone_else somebody_else",
 }

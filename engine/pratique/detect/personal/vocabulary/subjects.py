@@ -19,5 +19,5 @@ WORDS = {
         abbreviat* house_number street_name label labels pii personal_data anonymis* anonymiz* redact*
         doxxing doxing
     """,
-    "about_card": "luhn check_digit checksum issuer bin",
+    "about_card": "luhn check_digit checksum issuer bin_number",
 }
