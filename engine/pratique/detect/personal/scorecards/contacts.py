@@ -31,7 +31,7 @@ _WHOSE: Question = (
     (+2, +3, lambda it: it.private and it.is_a_persons),
     (+1, +1, lambda it: it.private and it.is_somebodys),
     (+7, +7, lambda it: it.is_addressed_to_somebody and it.is_a_persons),
-    (+4, +4, lambda it: it.is_addressed_to_somebody),
+    (+4, +0, lambda it: it.is_addressed_to_somebody),
     (+4, +5, lambda it: it.is_a_persons and it.kind == "phone"),
     (+4, +3, lambda it: it.is_a_persons and it.kind == "address"),
     (+2, +3, lambda it: it.is_somebodys or it.says("aside")),

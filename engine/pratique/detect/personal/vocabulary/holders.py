@@ -99,7 +99,8 @@ WORDS = {
         inn lodge motel campsite kitchen deli pizzeria takeaway butcher boutique supermarket mall opticians
         barbers florists solicitors lettings estates group holdings partners associates consulting solutions
         systems technologies tourist_information lost_property front_desk box_office town_hall emergency_line
-        out_of_hours after_hours regulator commission board committee vets rescue emergencies
+        out_of_hours after_hours regulator commission board committee
+        vets rescue emergencies dental brothers sons cycles
     """,
     "staff": """
         press_contact media_contact teaches dealing_with manager officer director coordinator administrator

@@ -161,7 +161,8 @@ WORDS = {
     "question": "what whats which who whose where when why how is are do does did was were has have",
     "where": """
         where nearby nearest near_me somewhere dónde où wo onde dove waar around near close_to in_town
-        directions located address_of venue visit places
+        directions located address_of venue visit places any_good who_sells day_in itinerary
+        recommend
     """,
     "correspondence": """
         letter letters email e_mail message memo proposal complaint carta correo lettre courrier
