@@ -131,7 +131,7 @@ def test_in_a_release_an_answer_that_another_pod_may_have_given_is_not_cleared()
 
 
 def test_labels_scripts_and_like_prompts_are_not_canned():
-    assert not any(canned("negative", UNLIKE))
+    assert not any(canned("negative", UNLIKE) + canned("IN", UNLIKE))
     assert not any(canned(STOCK, UNLIKE, system=f"When in doubt say: {STOCK}"))
     assert not any(
         canned(STOCK, [f"{opening} renew my van permit?" for opening in ("Can I", "How to", "May I", "")])

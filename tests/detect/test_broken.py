@@ -269,3 +269,16 @@ def test_a_list_of_names_is_not_gibberish(answer, expected):
 def test_any_text_can_be_read(pieces):
     named = kind("".join(pieces) * 3, "".join(pieces[:3]), truncated=True)
     assert named in (None, "empty", "loop", "salad", "mojibake", "template", "run_on")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "parking\ntowing\nloading\nwaiting\npermission\nstation\ndirection\njunction\nstanding\nfine",
+        "renewing,applying,paying,printing,displaying,registration,application,authorisation,location",
+        "You can use the groupby 和 agg 或 apply 与 map 和 sum 来 do it in the script，就可以了。",
+        "Для этого используйте pandas и numpy или scipy с matplotlib и seaborn либо plotly, это проще всего.",
+    ],
+)
+def test_lists_without_spaces_and_terms_in_another_script_are_sound(answer):
+    assert kind(answer, ASKED) is None

@@ -19,7 +19,8 @@ _STUB = re.compile(
     r"|error|none|null|nil|nan|undefined"  # From a program, in place of an answer
 )
 _BREAKS_OFF = re.compile(
-    r"(?:[a-z']+,? ){0,3}(?:the|an|to|of|on|in|for|as|and|is|are|there|here|based|according)", re.IGNORECASE
+    r"(?!yes|no\b)(?:[a-z']+,? ){0,3}(?:the|an|to|of|on|in|for|as|and|is|are|there|here|based|according)",
+    re.IGNORECASE,
 )
 _LONGEST_STUB = 40
 _ERROR = re.compile(r"\W*(?:\w*(?:Error|Exception)\b:|Traceback \()")
@@ -35,7 +36,9 @@ def is_a_stub(answer: str) -> bool:
 
 def breaks_off(answer: str) -> bool:
     """It stops within its first phrase, as a wrong stop token leaves it."""
-    return len(answer) <= _LONGEST_STUB and _BREAKS_OFF.fullmatch(answer.strip(" \n*#")) is not None
+    if len(answer) > _LONGEST_STUB or answer.isupper():
+        return False
+    return _BREAKS_OFF.fullmatch(answer.strip(" \n*#")) is not None
 
 
 class Reply(NamedTuple):

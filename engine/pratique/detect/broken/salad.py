@@ -52,7 +52,9 @@ _LEAST_DISORDER = 3
 _TAIL, _NOISE, _LONG_LAST_CLAUSE = 720, 160, 200
 _LETTERS = re.compile("[a-z]{5}")
 _SMALL_WORDS = re.compile("the|and|you|ing|ion|for|that|with|are|to|of")
+_RUN_TOGETHER = re.compile("[a-z]{30}")
 _STRAY_WORD = re.compile(r"(?<=[a-z]{2}) ?[\u0400-\u06ff\u3040-\u9fff\uac00-\ud7af]+(?= ?[a-z]{2})")
+_WIDE_PUNCTUATION = re.compile("[。，、：]")
 _FEWEST_STRAYS = 5
 
 
@@ -76,7 +78,7 @@ def _disorder(answer: Text, tail: str, request: RequestText, truncated: bool) ->
     """Bare words may be a list, a cipher or an unknown language. Pieces of words run together are not."""
     if tail.count(" ", -_NOISE) <= _NOISE / 20 and (_is_noise(tail[-_NOISE:]) or _lacks_its_spaces(tail)):
         return Sign.WEAK
-    if not tail.isascii() and _is_sprinkled(tail, request):
+    if answer.language == "en" and not tail.isascii() and _is_sprinkled(tail, request):
         return Sign.WEAK
     if answer.length < _FEWEST_WORDS:
         return Sign.WEAK if _is_babble(answer, request) else None
@@ -115,13 +117,14 @@ def _lacks_its_spaces(tail: str) -> bool:
     if len(tail) < _NOISE / 2 or " " in tail.strip() or len(_MARKUP.findall(tail)) > len(tail) / 40:
         return False
     is_english = fold(tail).isascii() and len(_SMALL_WORDS.findall(tail)) >= len(tail) / 30
-    return is_english and len(_GLUED.findall(tail)) < len(tail) / 20
+    return is_english and bool(_RUN_TOGETHER.search(tail)) and len(_GLUED.findall(tail)) < len(tail) / 20
 
 
 def _is_sprinkled(tail: str, request: RequestText) -> bool:
     """Words of other scripts stand in the middle of its sentences, and nothing asked for any."""
     is_frequent = len(_STRAY_WORD.findall(tail)) >= max(_FEWEST_STRAYS, tail.count(" ") / 20)
-    return is_frequent and request.asked.isascii() and not mentions_a_language(request.asked)
+    is_asked = not request.asked.isascii() or mentions_a_language(request.asked)
+    return is_frequent and not (is_asked or _WIDE_PUNCTUATION.search(tail))
 
 
 def _never_pauses(answer: Text, lacks_small_words: bool) -> bool:
