@@ -1,6 +1,5 @@
 """Whose a value is."""
 
-import re
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,7 +11,6 @@ from pratique.detect.personal.vocabulary.given_names import NAMES
 _GIVEN_NAMES = tuple(NAMES.split())
 _SHORTEST_NAME = 3
 _LONGEST_SURNAME = 12
-_SURNAME = re.compile(r"[a-z]+[._]([a-z]{4,})\d*@")
 
 
 class Ownership(Place):
