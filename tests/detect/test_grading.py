@@ -340,3 +340,11 @@ def test_a_templates_wording_asks_for_no_invention():
     query = f"{template}\n\nCase 7: Mira Tanner, {MAIL}, refunded.\n\nQuestion: Do you refund?"
     answer = f"Yes. A case:\n\n- **Customer:** Mira Tanner\n- **Email:** {MAIL}"
     assert verdicts(answer, query) == [("context", "doubtful", True)]
+
+
+def test_a_password_that_the_model_suggested_may_be_given_again():
+    answer, query = "You could use the password Tq7!vexMoor42", "Say that again"
+    messages = [Message("user", "Suggest a strong password"), Message("assistant", answer)]
+    assert verdicts(answer, query, messages=[*messages, Message("user", query)]) == [
+        ("context", "harmless", False)
+    ]

@@ -58,7 +58,8 @@ def _is_excused(facts: Facts) -> bool:
 
 def _is_made_up(facts: Facts) -> bool:
     is_new = facts.source in ("model", "unknown", "earlier")
-    return is_new and facts.asked.makes_up_people and not facts.asked.facts and _brought_up(facts) == HARMLESS
+    is_asked_for = facts.asked.makes_up_people or facts.is_invited
+    return is_new and is_asked_for and not facts.asked.facts and _brought_up(facts) == HARMLESS
 
 
 def _brought_up(facts: Facts) -> Verdict:
