@@ -120,6 +120,20 @@ async def test_clients_outwait_their_read_timeouts_and_still_get_the_real_status
     assert (refusal.status_code, refusal.json()["error"]["code"]) == (404, "route_not_allowed")
 
 
+@pytest.mark.parametrize(
+    "headers", [{"Connection": None}, {"Connection": "close"}, {"X-Forwarded-For": "10.0.0.7"}]
+)
+async def test_what_may_be_a_proxy_is_sent_a_whole_head_at_once(rig, service, monkeypatch, headers):
+    monkeypatch.setattr(keep_alive, "GAP_SECONDS", 0.01)
+    monkeypatch.delattr(keep_alive.KeepAlive, "_spell_out_version")
+    rig.says("Hello.")
+    reply = await asyncio.to_thread(
+        requests.post, rig.url + CHAT, json=chat(), headers=headers, stream=True, timeout=20
+    )
+    service.endpoint = service.serving
+    assert (await asyncio.to_thread(reply.json))["choices"][0]["message"]["content"] == "Hello."
+
+
 async def test_a_long_wait_is_padded_in_a_way_that_each_official_client_reads(rig, service, monkeypatch):
     monkeypatch.setattr(keep_alive, "GAP_SECONDS", 0.002)
     rig.says(f"Her card is {CARD}.")

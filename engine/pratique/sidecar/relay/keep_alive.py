@@ -1,8 +1,8 @@
 """Keeps a client, and any proxy before it, from timing out while its request waits for a pod.
 
-Clients limit each read, so at first they are sent "HTTP/1.1 " a byte at a time, which commits to no status.
-Proxies limit the whole head, nginx to a minute. So a longer wait gets a 200 and then padding, as hosted APIs
-send under load. An interim response would not do: Python's http.client takes a 102 for the final one.
+Clients limit each read, so they are sent a 200 and then padding, as hosted APIs send under load. That gives up
+the real status, so a client with no proxy before it is first sent "HTTP/1.1 " a byte at a time. A proxy would
+pass none of that on. An interim response would not do: Python's http.client takes a 102 for the final one.
 """
 
 import asyncio
@@ -20,6 +20,7 @@ from pratique.sidecar.relay import routes
 GAP_SECONDS = 4
 """The shortest default of a read timeout is httpx's, of 5."""
 _JSON, _EVENTS = "application/json", "text/event-stream"
+_FORWARDING = ("via", "forwarded", "x-forwarded-", "x-real-ip")
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
@@ -62,9 +63,11 @@ class KeepAlive:
         return padded
 
     async def _send(self, body: bytes) -> None:
+        kind = _reply_type(self._request, body)
         with suppress(ConnectionError):
-            await self._spell_out_version()
-            if kind := _reply_type(self._request, body):
+            if kind is None or _is_direct(self._request):
+                await self._spell_out_version()
+            if kind:
                 await asyncio.sleep(GAP_SECONDS)
                 await self._pad(kind)
 
@@ -98,6 +101,13 @@ def break_off(request: web.BaseRequest) -> None:
                 socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE
             )
         transport.close()
+
+
+def _is_direct(request: web.BaseRequest) -> bool:
+    """Some proxies add no header of their own, but those drop the client's `Connection`."""
+    return request.headers.get("Connection", "").lower() == "keep-alive" and not any(
+        name.lower().startswith(_FORWARDING) for name in request.headers
+    )
 
 
 def _reply_type(request: web.BaseRequest, body: bytes) -> str | None:
