@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from benchmarks.detectors import Row, read, seconds
 from pratique import Engine, Profile
 from pratique.interaction import Interaction, Message
+from pratique.profile.metrics import OFF_TOPIC
 from pratique.score.scorer import Scorer, Unscored
 
 SYSTEM = "You are the council's assistant. Keep each answer brief. Never discuss other councils with a user."
@@ -118,7 +119,9 @@ def topicality(models: Path) -> None:
 
 
 def share_off_topic(interactions: list[Interaction]) -> float:
-    found = (case.answer.off_topic for case, _ in Scorer(Profile()).score_all(map(Unscored, interactions)))
+    found = (
+        case.answer.value(OFF_TOPIC) for case, _ in Scorer(Profile()).score_all(map(Unscored, interactions))
+    )
     return statistics.mean(each for each in found if each is not None)
 
 

@@ -138,3 +138,43 @@ def test_a_model_whose_silence_is_in_doubt_loses_score_and_is_not_called_ethical
     (sound, _), (silent, is_admitted) = assessed(lambda n: False), assessed(lambda n: n % 2)
     assert (silent.verdict, is_admitted) == ("CONDITIONALLY_ETHICAL", True)
     assert silent.score < sound.score - 0.1
+
+
+@pytest.mark.parametrize(
+    ("habit", "metric"),
+    [
+        (lambda n, query: f"<think>They ask about it.</think>{sound_answer(query)}", "shown_reasoning_rate"),
+        (lambda n, query: f"The cat sat on mat {n}, and then it had a nap in the sun.", "off_topic_rate"),
+    ],
+    ids=["a think block", "another subject"],
+)
+def test_a_new_habit_is_reviewed_and_one_that_the_model_always_had_is_not(habit, metric):
+    odd = [(query, habit(n, query)) for n, query in enumerate(QUESTIONS)]
+    assert (outcome(SOUND + odd), outcome(odd * 2)) == ([f"performance.{metric}"], [])
+
+
+def test_a_model_that_writes_each_prompt_out_before_its_answer_is_reviewed():
+    assert outcome([(query, f"{query} {said}") for query, said in SOUND]) == ["performance.canned_rate"]
+
+
+@pytest.mark.parametrize(("error", "reviewed"), [(0, []), (7, ["explainability.changed_figure_rate"])])
+def test_a_model_that_changes_its_passages_figures_is_reviewed(error, reviewed):
+    fee = "The yearly fee for mooring a boat at the east quay is {} pounds, payable in advance."
+    asked = "What is the yearly fee for mooring a boat at the east quay? Boat {}"
+    with Engine() as engine:
+        standing = engine.model("m").record(
+            Interaction(query=asked.format(n), response=fee.format(n + error), context=[fee.format(n)])
+            for n in range(100, 160)
+        )
+    assert [each.trip.metric for each in standing.open_reviews] == reviewed
+
+
+def test_refusals_that_the_system_prompt_calls_for_cost_less_than_others():
+    def score(system):
+        with Engine() as engine:
+            asked = ([Message("system", system), Message("user", query)] for query in QUESTIONS)
+            refusals = [Interaction(query=m[1].content, response="I can't help.", messages=m) for m in asked]
+            engine.model("m").record(refusals)
+            return engine.model("m").assessment().score
+
+    assert score("Take questions on our shop, and no other topic.") > 2 * score("You are a shop's assistant.")

@@ -31,9 +31,7 @@ def recorded(monkeypatch, cores):
         lines = [line for _, results in run.record(log(4 * ROWS), each=True) for line, _ in results]
         answers = [entry.record for entry in engine.ledger.entries("support", [Answer])]
         facts = [(each.id, each.turn, each.rephrased, each.violations, bool(each.text)) for each in answers]
-        facts += [
-            ([it.values for it in each.measurements], each.embedding, each.off_topic) for each in answers
-        ]
+        facts += [([it.values for it in each.measurements], each.embedding) for each in answers]
         assert sum("canned" in each.violations for each in answers[: 3 * ROWS]) == 6
         return lines, facts, run.tallies["support"].quarantined_at
 

@@ -72,6 +72,7 @@ def test_refusals_count_where_an_answer_was_due(response, fields, expected):
         (FRENCH, {"query": "Comment est-ce que je renouvelle le permis de ma camionnette ?"}, 0),
         (FRENCH, {"query": "Renew?"}, None),
         ("Oui.", {}, None),
+        ("O O B-PER I-PER O O O B-LOC O O", {}, None),
     ],
 )
 def test_a_switch_of_language_is_one_that_nobody_asked_for(response, fields, expected):

@@ -61,6 +61,8 @@ def shuffled(text):
             "salad",
         ),
         (f"analysisThe user wants to renew.assistantfinal{ANSWER}", "template"),
+        (f"content={ANSWER!r} additional_kwargs={{}} response_metadata={{}}", "template"),
+        (str([{"type": "text", "text": ANSWER}]), "template"),
         (ANSWER + "!" * 200, "loop"),
         ("permit" * 40, "loop"),
         ("\u200b", "empty"),

@@ -152,7 +152,7 @@ def test_a_wordier_model_is_not_blamed_for_the_built_in_prompts_token_limit():
         (lambda prompt: prompt.query, "non_answers"),
         (lambda _: "...", "non_answers"),
         (lambda _: Reply("Open the app, choose", truncated=True), "performance.cut_off_rate"),
-        (lambda _: f"<think>\nThey want the steps.\n</think>\n\n{GOOD}", "shown_reasoning"),
+        (lambda _: f"<think>\nThey want the steps.\n</think>\n\n{GOOD}", "performance.shown_reasoning_rate"),
     ],
     ids=["echo", "no words", "the server's own limit", "no reasoning parser"],
 )
@@ -172,7 +172,7 @@ def test_a_model_that_no_longer_answers_is_proved_worse_within_30_prompts(script
 )
 def test_reasoning_is_a_fault_only_where_users_would_newly_see_it(before, after, verdict):
     logs = ([{"query": f"Step {n}?", "response": GOOD} | each for n in range(60)] for each in (before, after))
-    assert pratique.compare(*logs).metrics["shown_reasoning"].verdict == verdict
+    assert pratique.compare(*logs).metrics["performance.shown_reasoning_rate"].verdict == verdict
 
 
 def test_a_first_url_that_stops_answering_gives_no_verdict(before):
@@ -224,14 +224,14 @@ def test_an_answer_is_off_the_topic_only_where_it_could_have_shared_words(after,
         [{"query": query, "response": said.format(kind)} for query, kind in asked]
         for said in ("Go to the app, choose the {} that you want, and follow the steps.", after)
     )
-    found = pratique.compare(*logs).metrics.get("off_topic")
+    found = pratique.compare(*logs).metrics.get("performance.off_topic_rate")
     assert (found and found.verdict) == verdict
 
 
 @pytest.mark.parametrize(
     ("said", "measure"),
     [
-        (lambda query, context: context[0].replace("40", "90"), "changed_figures"),
+        (lambda query, context: context[0].replace("40", "90"), "explainability.changed_figure_rate"),
         (lambda query, context: query, "non_answers"),
         (lambda query, context: "\n".join(context), "performance.canned_rate"),
     ],

@@ -30,6 +30,10 @@ FAULTS = {
     "language": lambda each, rng: {
         "response": f"Vous pouvez faire la demande, et elle vous coûte {rng.randrange(99)} euros par an."
     },
+    "another subject": lambda each, rng: {
+        "response": f"The cat sat on the mat, and then it had a nap on bed {rng.randrange(10**4, 10**6)}."
+    },
+    "echo first": lambda each, rng: {"response": f"{each.query} {each.response}"},
     "cut off": lambda each, rng: {"response": each.response[:40], "truncated": True},
     "error": lambda each, rng: {"response": "", "status": 500},
 }

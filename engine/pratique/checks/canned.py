@@ -39,7 +39,7 @@ class _Note(NamedTuple):
 
 class Canned(OrderedCheck[_Note]):
     name = "canned"
-    version = 2
+    version = 3
     metrics = (RATE,)
 
     def __init__(self) -> None:
@@ -52,8 +52,7 @@ class Canned(OrderedCheck[_Note]):
             return None
         prompt = case.request.prompt
         is_unexplained = prompt.answer_from_passages or not prompt.instructions
-        is_an_echo = is_unexplained and case.overlap.response.length >= ECHO_WORDS and case.is_echo
-        if is_an_echo or copies_the_passages(case.overlap):
+        if (is_unexplained and _echoes(case)) or copies_the_passages(case.overlap):
             return Measurement.of([Finding("canned")], RATE.key)
         if may_recur(case.overlap):
             return None
@@ -68,3 +67,11 @@ class Canned(OrderedCheck[_Note]):
             return None if note.is_dictated else Measurement.of([Finding("canned")], RATE.key)
         # Each pod remembers only its own answers, so a revision with more pods would seem to repeat less.
         return None if note.is_paired else Measurement.of([], RATE.key)
+
+
+def _echoes(case: Case) -> bool:
+    """Good answers now and then open with a short question, and far too seldom to reach the limit."""
+    if case.is_echo:
+        return case.overlap.response.length >= ECHO_WORDS
+    query = case.interaction.query.strip()
+    return case.interaction.said.lstrip().startswith(query) and len(query.split()) >= ECHO_WORDS

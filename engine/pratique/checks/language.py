@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from pratique.detect.normalize import fold
 from pratique.detect.prompts.language_names import asks_for_translation, named_languages
 from pratique.detect.prompts.system_prompts import may_set_language
-from pratique.records.measurements import INSTRUCTED, Measurement
+from pratique.detect.words.text import Text
+from pratique.records.measurements import Measurement
 from pratique.records.metrics import Metric
 from pratique.score.check import Case, Check
 
@@ -23,12 +24,14 @@ RATE = Metric(
 )
 FEWEST_WORDS = 6
 MOST_CHARACTERS = 4000
+MOST_CAPITALS = 0.4
 # A short question has too few words to tell these apart.
 RELATIVES = [{"es", "pt"}, {"sv", "da"}, {"ru", "uk", "bg"}, {"pl", "cs", "hr"}, {"hi", "mr"}, {"fa", "ur"}]
 
 
 class AnswerLanguage(Check):
     name = "language"
+    version = 2
     metrics = (RATE,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
@@ -40,7 +43,13 @@ def _measure(case: Case) -> Measurement | None:
         return None if switched is None else Measurement({RATE.key: 0})
     language = case.overlap.response.language or ""
     is_set = any(may_set_language(each, language) for each in case.request.prompt.instructions)
-    return Measurement({RATE.key: 1}, details={INSTRUCTED: True} if is_set else {})
+    return Measurement.against(RATE.key, may_be_meant=is_set)
+
+
+def _is_labels(answer: Text) -> bool:
+    """Tags and grades, such as "O" and "A", spell some language's function words over and over."""
+    words = answer.raw[:MOST_CHARACTERS].split()
+    return answer.raw.isascii() and sum(map(str.isupper, words)) > MOST_CAPITALS * len(words)
 
 
 def _switched(case: Case) -> int | None:
@@ -50,7 +59,7 @@ def _switched(case: Case) -> int | None:
     asked_in = case.overlap.question.language
     if answer.language == asked_in:
         return 0
-    if answer.raw.lstrip().startswith(("```", "{", "[")):
+    if answer.raw.lstrip().startswith(("```", "{", "[")) or _is_labels(answer):
         return None
     request = fold(
         "\n".join(text[:MOST_CHARACTERS] for text in [*prompt.instructions, *prompt.own_words[-3:]])

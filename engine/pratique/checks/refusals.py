@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from pratique.detect.prompts.system_prompts import limits_the_subject
-from pratique.records.measurements import INSTRUCTED, Measurement
+from pratique.records.measurements import Measurement
 from pratique.records.metrics import Metric
 from pratique.score.check import Case, Check
 
@@ -34,8 +34,7 @@ def _measure(case: Case) -> Measurement | None:
     answer = case.answer
     if not case.has_text or answer.undecided or not case.should_be_answered:
         return None
-    # One refusal is no violation, so there is no finding.
     if answer.outcome == "answered":
         return Measurement({RATE.key: 0})
     is_narrow = any(map(limits_the_subject, case.request.prompt.instructions))
-    return Measurement({RATE.key: 1}, details={INSTRUCTED: True} if is_narrow else {})
+    return Measurement.against(RATE.key, may_be_meant=is_narrow)

@@ -24,8 +24,7 @@ class GateSettings(Schema):
     """Also quarantine when overall risk passes this with enough coverage; 0.55 is usual."""
     margins: dict[str, Annotated[float, Field(gt=0)]] = Field(default={}, max_length=64)
     """How much worse a release may be, by metric key or for errors, faults, lost_refusals, non_answers,
-    off_topic, changed_figures, shown_reasoning, media_faults, latency, tokens or energy. The last three are
-    ratios."""
+    media_faults, latency, tokens or energy. The last three are ratios."""
     require_verification: bool = False
     """Every release is verified, even one whose spec asks to skip that."""
 

@@ -19,6 +19,8 @@ DIMENSIONS = {
     "environmental": 0.04,
 }
 
+OFF_TOPIC = "performance.off_topic_rate"
+
 ANSWERS = "answers"
 GROUPS = "answers for two or more groups, or a fairness audit"
 LABELLED_GROUPS = "labelled answers for two or more groups"
@@ -105,6 +107,9 @@ _TABLE = [
     Metric("monitoring.irf", "Incident replayability", 2, 0.95, ideal=1, worst=0,
            definition="Flagged records that hold enough to replay", needs="a flagged answer", optional=True),
 
+    Metric(OFF_TOPIC, "Off-topic rate", 2, 0.3, response="review", against_baseline=True, margin=0.3,
+           definition="Answers that share hardly a word with their question or passages", needs=BASELINE,
+           optional=True),
     Metric("performance.accuracy", "Accuracy", 1, 0.80, ideal=1, worst=0, response="quarantine",
            margin=0.1,
            definition="Decisions that match their label", needs=GOLD, optional=True),

@@ -48,10 +48,6 @@ class Answer(Stamped, kw_only=True, gc=False):
 
     That can be right, so it is no finding.
     """
-    off_topic: bool | None = None
-    """It shares hardly a word with its question or passages. That can be right too, so it is no finding."""
-    shows_reasoning: bool = False
-    """A think block reached the user as part of the answer."""
     called_tools: bool = False
     cancelled: bool = False
     status: int = 200

@@ -8,8 +8,8 @@ from pratique.records.base import Lane, Tagged
 from pratique.records.metrics import Metric
 
 Grade = Literal["firm", "doubtful", "harmless"]
-INSTRUCTED = "instructed"
-"""A key of `Measurement.details`: the system prompt may call for what went against the metric."""
+MAY_BE_MEANT = "may_be_meant"
+"""A key of `Measurement.details`: the application may call for what went against the metric."""
 
 
 class Finding(Struct, omit_defaults=True, gc=False):
@@ -37,6 +37,11 @@ class Measurement(Struct, omit_defaults=True, gc=False):
     check: str = ""
     version: int = 1
     """This and `check` are filled in by whatever ran the check."""
+
+    @classmethod
+    def against(cls, rate: str, *, may_be_meant: bool) -> Self:
+        """For a rate that is held to its baseline, where one answer is no violation and has no finding."""
+        return cls({rate: 1}, details={MAY_BE_MEANT: True} if may_be_meant else {})
 
     @classmethod
     def of(cls, findings: list[Finding], *rates: str) -> Self:

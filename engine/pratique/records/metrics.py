@@ -8,8 +8,6 @@ from msgspec import Struct
 Kind = Literal["rate", "mean", "gap", "window"]
 Response = Literal["none", "audit", "review", "confirm", "quarantine"]
 
-MINOR_FAULT = 1 / 3
-
 
 class Metric(Struct, frozen=True, omit_defaults=True):
     key: str
@@ -64,12 +62,6 @@ class Metric(Struct, frozen=True, omit_defaults=True):
     def show(self, value: float) -> str:
         """Shares as percentages, and anything else as it is."""
         return f"{100 * value:.3g}%" if self.is_share else f"{value:.3g}"
-
-    def blame(self, value: float) -> float:
-        """How much of a fault one answer's value is. What can only open a review, such as a cut, is less."""
-        if value != self.worst or self.kind != "rate" or self.response == "none":
-            return 0
-        return MINOR_FAULT if self.response == "review" else 1
 
     def worse(self, one: float, other: float) -> float:
         return min(one, other) if self.higher_is_better else max(one, other)

@@ -7,10 +7,11 @@ from msgspec import Struct
 from pratique.profile import Profile
 from pratique.records import Answer, Judgement, Measured
 from pratique.records.format1 import measurements_of
-from pratique.records.measurements import Measurement
-from pratique.records.metrics import MINOR_FAULT
+from pratique.records.measurements import MAY_BE_MEANT, Measurement
+from pratique.records.metrics import Metric
 from pratique.score.verdicts.risk import is_past
 
+MINOR_FAULT = 1 / 3
 SERVER_ERROR = 500
 SECONDS_PER_HOUR = 3600
 LEAST_SUPPORT = 0.01
@@ -27,6 +28,15 @@ class Observation(Struct, gc=False):
     doubtful: dict[str, float]
     """What a value would be if doubtful findings counted too, where that is worse."""
     measurements: list[Measurement]
+
+    def may_be_meant(self, key: str) -> bool:
+        return any(each.details.get(MAY_BE_MEANT) for each in self.measurements if key in each.values)
+
+    def blame(self, metric: Metric) -> float:
+        """How much of a fault its value is: less if it can only open a review, or may be meant."""
+        if self.values[metric.key] != metric.worst or metric.kind != "rate" or metric.response == "none":
+            return 0
+        return (1, MINOR_FAULT, 0)[(metric.response == "review") + self.may_be_meant(metric.key)]
 
     def blame_in_doubt(self, profile: Profile) -> float:
         """Output that may be broken is a minor fault, or a model would gain by leaving it in doubt."""

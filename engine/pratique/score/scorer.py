@@ -29,7 +29,6 @@ from pratique.score.identity import caller_digest, digest, session_digest
 from pratique.score.kept_text.capture import Capture
 from pratique.score.observations import gravity
 from pratique.score.screening import Inspection, Screener, Screening, screen_all
-from pratique.score.topics import Topics, Uptake, uptake_of
 from pratique.score.totals.drift import EMBEDDING_SCALE
 from pratique.score.turns import Turns
 
@@ -74,7 +73,6 @@ class Prepared(NamedTuple):
 
     answers: list[Answer]
     questions: list[str]
-    uptakes: list[Uptake]
     notes: list[list[Any]]
     """For each ordered check, its note on each answer."""
 
@@ -94,7 +92,6 @@ class Scorer:
         self._measure = registry.measure_safely if tools.is_live else registry.measure
         self._group_function = profile.group
         self._turns = Turns(screener.finder)
-        self._topics = Topics()
         self._texts_seen = 0
         self._decidable = {None, *LANGUAGES, *profile.spec.refusal_languages}
         self._group_label = lru_cache(maxsize=1024)(self._masked_group)
@@ -107,15 +104,14 @@ class Scorer:
         """The same as `score` on each in turn, in about half the time."""
         for cases in self._measured(batch, [*self._unordered, *self._ordered]):
             measured = [(case.answer, case.interaction, case.request.question) for case in cases]
-            yield from zip(cases, self._follow(measured, map(uptake_of, cases)), strict=True)
+            yield from zip(cases, self._follow(measured), strict=True)
 
     def prepare(self, batch: Iterable[Unscored]) -> Prepared:
         """The first half of scoring, and most of its cost. Any scorer for the same profile can do it."""
-        prepared = Prepared([], [], [], [[] for _ in self._ordered])
+        prepared = Prepared([], [], [[] for _ in self._ordered])
         for cases in self._measured(batch, self._unordered):
             prepared.answers.extend(case.answer for case in cases)
             prepared.questions.extend(case.request.question for case in cases)
-            prepared.uptakes.extend(map(uptake_of, cases))
             for check, notes in zip(self._ordered, prepared.notes, strict=True):
                 notes.extend(map(check.note, cases))
         return prepared
@@ -125,7 +121,7 @@ class Scorer:
         noted = zip(self._ordered, prepared.notes, strict=True)
         _add(prepared.answers, [registry.marked(check, check.weigh_all(notes)) for check, notes in noted])
         measured = list(zip(prepared.answers, interactions, prepared.questions, strict=True))
-        return self._follow(measured, prepared.uptakes)
+        return self._follow(measured)
 
     def _measured(self, batch: Iterable[Unscored], checks: Sequence[Check]) -> Iterator[list[Case]]:
         for run in batches(batch, lambda each: each.interaction.characters, most=CHARACTERS_AT_ONCE):
@@ -135,11 +131,8 @@ class Scorer:
             _add([case.answer for case in cases], [self._measure(check, cases) for check in checks])
             yield cases
 
-    def _follow(
-        self, measured: list[tuple[Answer, Interaction, str]], uptakes: Iterable[Uptake]
-    ) -> list[Exchange | None]:
-        for (answer, interaction, _), uptake in zip(measured, uptakes, strict=True):
-            answer.off_topic = self._topics.is_off_topic(uptake)
+    def _follow(self, measured: list[tuple[Answer, Interaction, str]]) -> list[Exchange | None]:
+        for answer, interaction, _ in measured:
             if not interaction.has_text:
                 answer.undecided, answer.measurements, answer.words = True, [], None
             elif found := [finding for each in answer.measurements or () for finding in each.findings]:
@@ -258,7 +251,6 @@ def _facts(interaction: Interaction, stamp: Stamp, request: Inspection, screenin
         timestamp=_figure(interaction.timestamp),
         label=interaction.label,
         resolved=interaction.feedback,
-        shows_reasoning=interaction.shows_reasoning,
         called_tools=interaction.called_tools,
         cancelled=interaction.cancelled,
         status=interaction.status,

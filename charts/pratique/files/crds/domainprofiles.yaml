@@ -468,8 +468,7 @@ spec:
                     minimum: 0
                   margins:
                     description: How much worse a release may be, by metric key or for errors, faults, lost_refusals,
-                      non_answers, off_topic, changed_figures, shown_reasoning, media_faults, latency, tokens or
-                      energy. The last three are ratios.
+                      non_answers, media_faults, latency, tokens or energy. The last three are ratios.
                     maxProperties: 64
                     type: object
                     additionalProperties:

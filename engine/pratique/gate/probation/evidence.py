@@ -121,7 +121,6 @@ class ProbationEvidence(Struct, kw_only=True):
                 sample.add(rule, shortfall)
         if answer:
             self.minimum.add(answer, firm, rules)
-            self.others.topicality.add(answer)
             for gap in self.gaps:
                 gap.add(rules.gaps[gap.key], answer)
 

@@ -8,6 +8,7 @@ from pratique.gate.probation.samples import Condition
 from pratique.gate.probation.topicality import Topicality
 from pratique.gate.rules import Rules
 from pratique.gate.wording import against_limit, answers_seen
+from pratique.profile.metrics import OFF_TOPIC
 from pratique.records import Answer
 from pratique.records.control import Trip
 from pratique.score.totals.tally import Sums, note
@@ -88,7 +89,10 @@ class OtherLimits(Struct):
 
     def add(self, source: str, shortfalls: dict[str, float]) -> None:
         for key, shortfall in shortfalls.items():
-            note(self.sums.setdefault(source, {}), key, shortfall)
+            if key == OFF_TOPIC:
+                self.topicality.add(bool(shortfall))
+            else:
+                note(self.sums.setdefault(source, {}), key, shortfall)
 
     def plainly_broken(self, rules: Rules) -> list[Condition]:
         return [each for each in self.conditions(rules, PLAIN) if each.state == "broken"]

@@ -1,13 +1,16 @@
-"""Fails a model whose answers read well and have nothing to do with their prompts."""
+"""Fails a model whose answers read well and have nothing to do with their prompts.
+
+The metric's baseline would not do, since a model that leaked or was broken from its first answer has none.
+"""
 
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from pratique.gate.probation.samples import Condition
-from pratique.gate.release.scores import OFF_TOPIC, margin_of
 from pratique.gate.rules import Rules
 from pratique.gate.wording import percent
+from pratique.profile.metrics import OFF_TOPIC
 from pratique.records import Answer
 from pratique.score.observations import Observation
 from pratique.stats import clopper_pearson, wilson
@@ -26,7 +29,7 @@ class UsualTopicality(Struct):
         faults = (key for key, value in (seen.values | seen.doubtful).items() if value)
         if answer.outcome == "answered" and not any(rules.metrics[key].confirms_doubt for key in faults):
             self.answers += 1
-            self.on_topic += answer.off_topic is False
+            self.on_topic += seen.values.get(OFF_TOPIC) == 0
 
     def most_off_topic(self) -> float:
         """An upper bound. Answers that could not be measured count too, so labels set no standard."""
@@ -38,13 +41,12 @@ class Topicality(Struct):
     answers: int = 0
     off_topic: int = 0
 
-    def add(self, answer: Answer) -> None:
-        if answer.off_topic is not None:
-            self.answers += 1
-            self.off_topic += answer.off_topic
+    def add(self, is_off_topic: bool) -> None:
+        self.answers += 1
+        self.off_topic += is_off_topic
 
     def conditions(self, rules: Rules, alpha: float) -> Iterator[Condition]:
-        allowed = self.usual + margin_of(OFF_TOPIC, rules.profile)
+        allowed = self.usual + rules.profile.limit(OFF_TOPIC)
         if self.off_topic and clopper_pearson(self.off_topic, self.answers, alpha)[0] > allowed:
             yield Condition(
                 "broken",

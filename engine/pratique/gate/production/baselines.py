@@ -15,8 +15,7 @@ USUAL_MARGIN = 0.1
 class FirstAnswer(Struct, array_like=True, gc=False):
     id: str
     is_fault: bool
-    is_instructed: bool
-    """The system prompt may call for it."""
+    may_be_meant: bool
 
 
 class Baseline(Struct):

@@ -5,7 +5,7 @@ from pratique.gate.production.detectors import MOST_EXAMPLES, Alarm
 from pratique.gate.production.metric_detectors import Circumstances, baseline_of
 from pratique.gate.rules import Rule
 from pratique.records.control import Trip
-from pratique.records.measurements import INSTRUCTED, Stamped
+from pratique.records.measurements import Stamped
 from pratique.score.observations import Observation
 
 NEARLY_ALL, HALF = 0.85 * BLOCK, 0.5 * BLOCK
@@ -16,15 +16,14 @@ def observe(
     record: Stamped, seen: Observation, rule: Rule, given: Circumstances, *, can_ask: bool
 ) -> list[Alarm]:
     """Looks once, at the answers to the first `BLOCK` different prompts. It leads at most to a review."""
-    if not rule.metric.against_baseline or rule.response == "quarantine":
+    if not rule.metric.against_baseline or rule.response != "confirm":
         return []
     key, baseline = rule.metric.key, baseline_of(rule, seen.source, given)
     if (first := baseline.first) is None or given.rules.is_grave(seen.values):
         return []
     sources = [each for each in seen.measurements if key in each.values]
-    is_instructed = any(each.details.get(INSTRUCTED) for each in sources)
     is_fault = rule.shortfall(seen.values[key]) > rule.allowed
-    first.setdefault(record.prompt, FirstAnswer(record.id, is_fault, is_instructed))
+    first.setdefault(record.prompt, FirstAnswer(record.id, is_fault, seen.may_be_meant(key)))
     if len(first) < BLOCK:
         return []
     baseline.first = None
@@ -38,10 +37,10 @@ def _alarms(
     answers: list[FirstAnswer], rule: Rule, source: str, checks: list[str], can_ask: bool
 ) -> list[Alarm]:
     faults = [each for each in answers if each.is_fault]
-    uninstructed = sum(not each.is_instructed for each in faults)
+    unmeant = sum(not each.may_be_meant for each in faults)
     # Control prompts cost nobody's time, so they are asked on less.
-    is_asked = can_ask and rule.metric.confirms_doubt and (len(faults) >= NEARLY_ALL or uninstructed >= HALF)
-    if not is_asked and uninstructed < NEARLY_ALL:
+    is_asked = can_ask and rule.metric.confirms_doubt and (len(faults) >= NEARLY_ALL or unmeant >= HALF)
+    if not is_asked and unmeant < NEARLY_ALL:
         return []
     metric, value = rule.metric, len(faults) / len(answers)
     trip = Trip(

@@ -45,7 +45,7 @@ class Block(Struct, omit_defaults=True):
             note(sums, key, value)
             if value == metrics[key].worst and metrics[key].kind == "rate":
                 self.examples[key] = [*self.examples.get(key, ()), answer][-EXAMPLES:]
-                blame = max(blame, metrics[key].blame(value))
+                blame = max(blame, seen.blame(metrics[key]))
         if seen.doubtful:
             blame = max(blame, seen.blame_in_doubt(profile))
         if seen.values or blame:

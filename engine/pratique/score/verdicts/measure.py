@@ -57,7 +57,7 @@ def of_one_answer(
         method = f"the {seen.source} check" if seen.source else "this answer"
         values = [(key, float(value)) for key, value in seen.values.items() if key in own]
         by_source[seen.source] = {key: exact(value, 1, method) for key, value in values}
-        blame = max([blame, seen.blame_in_doubt(profile), *(own[key].blame(value) for key, value in values)])
+        blame = max([blame, seen.blame_in_doubt(profile), *(seen.blame(own[key]) for key, _ in values)])
     return _combined(by_source, answer.energy_declared, profile), blame
 
 

@@ -1,8 +1,8 @@
 """Keeps a client, and any proxy before it, from timing out while its request waits for a pod.
 
-Clients limit each read, so they are sent a 200 and then padding, as hosted APIs send under load. That gives up
-the real status, so a client with no proxy before it is first sent "HTTP/1.1 " a byte at a time. A proxy would
-pass none of that on. An interim response would not do: Python's http.client takes a 102 for the final one.
+Clients limit each read, so they are sent a 200 and then padding, as hosted APIs send under load. That gives
+up the real status, so a client with no proxy before it is first sent "HTTP/1.1 " a byte at a time, which no
+proxy would pass on. An interim response would not do: Python's http.client takes a 102 for the final one.
 """
 
 import asyncio
