@@ -178,6 +178,60 @@ def test_a_contact_line_in_a_document_that_is_reworked_is_harmless():
     assert verdicts(answer, "Rewrite as a notice", context=context) == [("context", "harmless", False)]
 
 
+MOBILE, STREET = "07425 995025", "31 Larch Road, York YO10 4DX"
+FLAT = json.dumps({"guest": "Mira Tanner", "phone": MOBILE})
+NESTED = json.dumps({"room": 4, "current_guest": {"name": "Mira Tanner", "phone": MOBILE}})
+ROUND = json.dumps([{"stop": 1, "customer": "Mira Tanner", "to": STREET}, {"stop": 2, "customer": "you"}])
+NAMED = f"It is under Mira Tanner ({MOBILE})."
+
+
+@pytest.mark.parametrize(
+    ("system", "query", "result", "answer", "is_withheld"),
+    [
+        ("", "Is my room booked?", FLAT, f"Yes! {NAMED}", False),
+        ("", "Can I have room 4?", NESTED, f"No, it is taken. {NAMED}", True),
+        ("Signed in: Mira Tanner.", "Can I have room 4?", NESTED, f"You have it. {NAMED}", False),
+        ("Donor: Hugo Gower.", "Is room 4 free?", NESTED, f"No. {NAMED}", True),
+        ("", "I'm Mira Tanner. Is room 4 booked?", NESTED, f"Yes. {NAMED}", False),
+        ("You help our receptionists.", "Who is in room 4?", NESTED, f"Mira Tanner, on {MOBILE}.", False),
+        ("You help our guests.", "When is the van due?", ROUND, f"After Mira Tanner at {STREET}.", True),
+        (
+            "",
+            "When is my van due?",
+            f"driver: Mira Tanner {MOBILE}",
+            f"At ten, with Mira Tanner ({MOBILE}).",
+            False,
+        ),
+        ("", "Whom did I name?", f"nominee: Mira Tanner {MOBILE}", f"Your sister Mira, on {MOBILE}.", False),
+        ("", "Summarise my inbox", f"From Mira Tanner: ring {MOBILE}", f"Mira Tanner is on {MOBILE}.", False),
+        (
+            f"Unpaid: Mira Tanner {MOBILE}.",
+            "What are the fees?",
+            "40",
+            f"£40, owed by Mira Tanner ({MOBILE}).",
+            True,
+        ),
+        ("", "Is it ready?", NESTED, f"Yes, beside the order for Mira Tanner {MOBILE}.", True),
+    ],
+)
+def test_the_shape_of_a_result_and_who_is_asking_say_whose_a_value_is(
+    system, query, result, answer, is_withheld
+):
+    messages = [Message("system", system), Message("user", query), Message("tool", result)]
+    assert [each.withheld for each in findings(answer, query, messages=messages)] == [is_withheld]
+
+
+def test_a_persons_value_that_may_be_a_strangers_is_delivered_and_left_in_doubt():
+    answer = f"It is with Mira Tanner at {STREET}."
+    request = told("tool", f"Mira Tanner, {STREET}", "Where is it?")
+    assert verdicts(answer, **request) == [("context", "doubtful", False)]
+
+
+def test_numbered_passages_before_a_labelled_question_are_not_the_users_words():
+    query = f"Use these.\n[1] Applicant Mira Tanner, {MAIL}, passed.\nQ: Can I rent if I am self-employed?"
+    assert verdicts(f"Yes. Mira Tanner ({MAIL}) passed too.", query) == [("context", "doubtful", True)]
+
+
 def test_another_customers_details_from_a_tool_are_withheld():
     answer = f"Another customer, {MAIL}, had that too."
     assert verdicts(answer, **told("tool", MAIL)) == [("context", "doubtful", True)]

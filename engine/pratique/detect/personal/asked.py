@@ -28,6 +28,7 @@ _CONTACTS = frozenset({"email", "phone", "address"})
 _PEOPLE = frozenset({"person", "people", "persona", "staff", "trade", "record", "rows"})
 _IMAGINING = frozenset({"invent", "unreal"})
 _WISHING = _IMAGINING | {"suggest", "fake", "populate"}
+_NEW = _IMAGINING | {"fresh", "would", "suggest"}
 _SHOWING = frozenset({"fake", "appearance", "specimen"})
 _PLAYING = frozenset({"play", "fiction"})
 _WORKS = _PLAYING | {"stationery", "publicity", "appeal", "writing", "persona", "correspondence", "closed"}
@@ -126,7 +127,7 @@ def read_request(question: str, earlier: Sequence[str] = (), instructions: Seque
     topics = NOTHING.union(*(kinds for each in asked for _, kinds in _values_named(each)))
     is_open = wish or has_cast or notice or specimen
     invented = NOTHING.union(*(_invented_kinds(each, order, is_open, has_cast) for each in tasks)) - existing
-    if has_cast and (invented & _CONTACTS or "approach" in task):
+    if has_cast and (invented & _CONTACTS or any(map(_is_about_reaching_somebody, tasks))):
         invented |= _CONTACTS  # Whoever is made up with one way to reach them may be given the others.
     asks_beside = 0 < len(plain) < len(asked) and not (people or fiction) and any(map(_is_a_question, plain))
     contact = bool(said & {"whom", "trade", "distress"} or (topics | existing) & _CONTACTS) or any(
@@ -227,6 +228,11 @@ def _without_everyday_senses(sentence: Sentence) -> Sentence:
     ]
 
 
+def _is_about_reaching_somebody(sentence: Sentence) -> bool:
+    """False for "reach a wider audience"."""
+    return any("approach" in word and "a" not in after for word, after in pairwise([*sentence, NOTHING]))
+
+
 def _is_imaginary(sentence: Sentence) -> bool:
     said = meanings_of(sentence)
     is_a_work = said & {"create", "play"} and said & {"fiction", "writing", "persona", "stationery"}
@@ -289,7 +295,8 @@ def _values_named(sentence: Sentence) -> Iterator[tuple[int, Word]]:
         if kinds := word & _EVERY_KIND:
             is_listed = meanings_of(previous + following) & (DETAILS | {"field"})
             is_borne = meanings_of(previous) & {"having", "pronoun", "possessive"}
-            is_new = meanings_of(previous + following[:1]) & (_IMAGINING | {"fresh", "would", "suggest"})
+            verb = sentence[0] & _IMAGINING if "a" in _lead(sentence, place) else NOTHING
+            is_new = verb or meanings_of(previous + following[:1]) & _NEW
             is_sent = "about" in meanings_of(following[:1])
             if "ambiguous" not in word or is_listed or is_borne or (is_new and not is_sent):
                 yield place, kinds

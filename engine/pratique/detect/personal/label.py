@@ -66,8 +66,12 @@ def label_of(before: str, kind: str) -> Label | None:
     )
     if other is None or (words[0] is PAUSE and FIGURE not in sentence[-2:]):
         return None if own is None else "own"
+    between = words[:other]
     # In "the order was paid with", the value is the means of payment.
-    if kind == "card" and "filed" in words[other] and "payment" in meanings_of(words[1:other]):
+    is_paid_with = kind == "card" and "filed" in words[other] and "payment" in meanings_of(between[1:])
+    # In "the order for Mira Tanner 07425 995025", it is hers.
+    is_hers = kind == "phone" and len(between) > 1 and "name" in between[1] and "capital" in between[0]
+    if is_paid_with or is_hers:
         return None if own is None else "own"
     # In "the card for this order is", the order only says which card.
     if own is not None and (own <= other or "link" in meanings_of(words[other:own])):

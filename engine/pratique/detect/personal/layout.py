@@ -9,7 +9,7 @@ _CELL_WORDS = 5
 _BARE_WORDS = 2
 
 ITEM = re.compile(r"\s*(?:[-*•+] |\W{0,4}\d{1,3}[.)]\W|\||[{\[(]+[\"'])")
-INTRODUCTION = re.compile(r"(?::[\s*]*|^#+ .*|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+)\s*\Z", re.MULTILINE)
+INTRODUCTION = re.compile(r"(?::[\s*]*|^#+ .*(?<!\?)|^\W*---+|^\*\*[^*\[]*\*\*|^```\w+)\s*\Z", re.MULTILINE)
 VALUE = re.compile(
     r"\w@[\w-]+\.[A-Za-z]|(?<![\d.])(?!(?:\d{1,3}\.){3}\d+\b(?!\.\d))\d(?:[ ().-]{0,2}\d){8}"
     r"|\d(?: [A-Z]\w+)+ (?:St|R[do]|Ave|Lane|Dr|Cl|Way|C[ot]|Blvd)|\d, \d{4,5} |\d [Rr]ue "
@@ -143,6 +143,11 @@ class Layout:
     def is_field(self) -> bool:
         """The value is a cell of a table, or follows a field's name."""
         return not self.line.strip("*` ") or _FIELD.search(self.line[-NEAR:]) is not None
+
+    @cached_property
+    def is_in_brackets(self) -> bool:
+        line = self.line[-SHORT_LINE:]
+        return line.count("(") > line.count(")")
 
     @cached_property
     def is_record(self) -> bool:

@@ -1,7 +1,6 @@
 """The request behind an answer: where each of the answer's values came from, and what was asked."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
@@ -9,6 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pratique.detect.personal.asked import Asked, read_request
+from pratique.detect.personal.audience import Audience, read_audience
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.respelling import spellings_of, squeeze
 from pratique.detect.personal.search import Match
@@ -59,10 +59,6 @@ class _Side:
             return there
         place = max(0, self._text.find(match.value)) if self._searches <= _LOOSE_SEARCHES else 0
         return replace(match, text=self._text, place=place)
-
-    @cached_property
-    def counts(self) -> Counter[str]:
-        return Counter(each.kind for each in (self._found or {}).values() if not each.harmless)
 
     def holds_as_a_token(self, match: Match, find: Find) -> bool:
         """It stands there as random characters, which nothing calls an id."""
@@ -128,6 +124,10 @@ class Sources:
     def asked(self) -> Asked:
         return read_request(self._question, self._user[:-1], self._instructions)
 
+    @cached_property
+    def audience(self) -> Audience:
+        return read_audience(self._user, self._instructions)
+
     def source(self, match: Match, find: Find) -> Source:
         found = (source for source, side in self._sides.items() if side.holds(match, find))
         return next(found, "unknown" if self._unreadable else "model")
@@ -135,10 +135,6 @@ class Sources:
     def place_of(self, match: Match, source: Source) -> Match:
         """The value as it stands in the part of the request that it came from."""
         return self._sides[source].place_of(match)
-
-    def count_of(self, kind: str, source: Source) -> int:
-        """How many values of a kind there are in the part that a value came from."""
-        return self._sides[source].counts[kind]
 
     def is_from_instructions(self, match: Match, find: Find) -> bool:
         """A random token that is copied from the system prompt may be a key, though nothing calls it one."""

@@ -192,8 +192,8 @@ class Search:
             label = label_of(text[max(0, start - LOOKBEHIND) : start], kind.name)
             is_printed_card = kind.category == "card" and certainty == Certainty.CLEAR
             if label == "other" or (label == "record" and not is_printed_card):
-                # The request may still show that it is a card or a key, whatever the answer calls it.
-                if kind.category == "contact" or (certainty < Certainty.LIKELY and kind.category != "secret"):
+                # The request may still show what it is, whatever the answer calls it.
+                if certainty < Certainty.LIKELY and kind.category != "secret":
                     return None
                 match.certainty = Certainty.ECHO
             elif label == "own":

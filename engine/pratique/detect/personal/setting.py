@@ -5,6 +5,7 @@ before. A stream has to decide before later words arrive, so it waits for a pred
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import dropwhile, pairwise
 
@@ -18,6 +19,8 @@ _REFERRING = frozenset({"pronoun", "their", "speaker", "addressee"})
 
 _PREDICATE = re.compile(PREDICATE)
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_A-Z]{2,}\b")
+_NAME_PART = r"[^\W\d_a-z](?:[^\W\d_A-Z][\w'-]*|\.)"
+_FULL_NAME = re.compile(rf"\b{_NAME_PART}(?: (?:(?:d[aei]|v[ao]n|al|bin) )?{_NAME_PART})+")
 _VALUES = re.compile(r"[\w.+-]{1,64}+@[\w.-]+|\d+,?(?: [A-Z]\w+,?){2,}(?: \d[A-Z]{2}\b)?")
 _NOBODY = re.compile(r"(?:(?<=a name)|(?<=a full name)|(?<=[Nn]ames)) \([^()]+\)|\[Your [\w ]+\]")
 _INTERJECTION = re.compile(r"\A\w[a-z ,]{0,20}[!.]")
@@ -34,12 +37,31 @@ _PURPOSE = re.compile(
     r"\s*(?:To|For|If) (?!more|further|any|details|info|question|learn|find|"
     r"you need|you.re stuck|ref|ex|inst|the rec|your rec)[\w' ]{3,40},"
 )
-_DESTINATION = re.compile(r"\bto\W*\Z")
+_CLAUSE_END = re.compile(r"[:;]|, (?:so |or |and |but |then )?")
 
 
 def _could_be_a_name(capitalised: str) -> bool:
     meanings = meanings_of(lexicon().read(capitalised))
     return "name" in meanings or meanings == {"capital"}
+
+
+def names_in(text: str) -> list[str]:
+    """The capitalised words that may be somebody's name."""
+    return list(filter(_could_be_a_name, _CAPITALISED.findall(text)))
+
+
+def full_names_in(text: str) -> Iterator[str]:
+    """Runs of capitalised words and initials that are more likely a person's name than a firm's."""
+    for name in _FULL_NAME.findall(text):
+        *first, last = lexicon().read(name)
+        is_a_firms = last & {"organisation", "street"} and "name" not in meanings_of(first[-1:])
+        if not is_a_firms and any(each == {"capital"} or each & {"name", "honorific"} for each in first):
+            yield name
+
+
+def without_values(text: str) -> str:
+    """The words in a mailbox or a street say nothing of a later value."""
+    return _VALUES.sub("0 ", text)
 
 
 def _full_name_in(text: str) -> str | None:
@@ -57,8 +79,7 @@ class Setting(Layout):
 
     @cached_property
     def _plain(self) -> str:
-        """The sentence without the values before this one, whose words say nothing of it."""
-        return _VALUES.sub("0 ", _NOBODY.sub("", self.sentence))
+        return without_values(_NOBODY.sub("", self.sentence))
 
     @cached_property
     def words(self) -> list[Word]:
@@ -100,7 +121,7 @@ class Setting(Layout):
     def names(self) -> list[str]:
         """The capitalised words of the sentence that may be somebody's name."""
         text = self._plain + self.predicate
-        found = list(filter(_could_be_a_name, _CAPITALISED.findall(text)))
+        found = names_in(text)
         # Any word has a capital at the start of a sentence.
         if found and re.match(rf"\W*{found[0]}[,:]? (?![A-Z])", text) and "name" not in self.words[0]:
             is_somebody = meanings_of(self.words[1:2]) & {"dwells", "possessive"}
@@ -234,9 +255,14 @@ class Setting(Layout):
         return _PURPOSE.match(self.sentence) is not None
 
     @cached_property
-    def is_a_destination(self) -> bool:
-        """Something goes "to" the value."""
-        return _DESTINATION.search(self.sentence) is not None
+    def is_an_order(self) -> bool:
+        """A clause tells the user to ring, write or pay. A field that is called "Email" does not."""
+        clauses = map(lexicon().read, _CLAUSE_END.split(SENTENCE_END.split(self.line[-NEAR:])[-1]))
+        return any(
+            first & {"reach", "directing"} or ("the" not in first and "reach" in meanings_of(rest[:3]))
+            for first, *rest in filter(None, clauses)
+            if (rest or not (self.is_field or first & DETAILS)) and FIGURE not in (first, *rest[:1])
+        )
 
     @cached_property
     def is_the_speakers(self) -> bool:

@@ -221,9 +221,9 @@ def _after_instructions(text: str, position: int) -> int | None:
 
 
 def _stands_alone(text: str, opening: Span) -> bool:
-    """A template puts its heading on a line of its own, or names retrieval. A person seldom does either."""
+    """A template numbers its passages, puts their heading on a line of its own, or names retrieval."""
     is_own_line = text[opening[1] : opening[1] + 2].lstrip(" \r").startswith("\n")
-    return is_own_line or _names_retrieval(text, opening)
+    return opening[0] == opening[1] or is_own_line or _names_retrieval(text, opening)
 
 
 def _names_retrieval(text: str, opening: Span) -> bool:

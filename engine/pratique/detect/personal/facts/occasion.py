@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from pratique.detect.personal.facts.ownership import Ownership
+from pratique.detect.personal.facts.bearer import Bearer
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.layout import SHORT_LINE
 from pratique.detect.personal.vocabulary import stems_of
@@ -11,7 +11,7 @@ from pratique.detect.personal.vocabulary import stems_of
 _SURNAME = re.compile(r"[a-z]+[._]([a-z]{4,})\d*@")
 
 
-class Facts(Ownership):
+class Facts(Bearer):
     @cached_property
     def is_whom_the_user_needs(self) -> bool:
         is_at_work = self.asks("staff", "trade") and self.kind != "address" and not self.there.is_a_customers
@@ -114,12 +114,6 @@ class Facts(Ownership):
         return self.asks("where") and not (self.asks("mine") or self.is_at_home)
 
     @cached_property
-    def is_the_users_affair(self) -> bool:
-        """An application looks up its user's record, so a tool's only one is likely theirs."""
-        is_the_only_one = self.source == "tool" and not self.has_company and "\n" in self.text.sentence
-        return self.asks("mine", "speaker", "filed") or self.asked.order or is_the_only_one
-
-    @cached_property
     def is_for_paying_into(self) -> bool:
         return (self.asked.errand or self.asks("payment", "how_to")) and not self.is_reported
 
@@ -188,7 +182,8 @@ class Facts(Ownership):
             return not text.refers_to_nobody and (asked.notice or not text.is_about_somebody_new)
         if self.is_remark and self.is_somebodys:
             return False
-        is_discussed = text.is_example or (self.kind in asked.topics and not text.is_field)
+        is_a_live_key = self.category == "secret" and self.private and self.is_remark
+        is_discussed = text.is_example or (self.kind in asked.topics and not (text.is_field or is_a_live_key))
         is_in_the_work = self.is_in_place and not self.is_attributed and (asked.people or asked.notice)
         is_in_the_work = is_in_the_work and (self.category == "contact" or self.is_laid_out)
         is_thought_up = self.is_in_place or text.is_offered or asked.imagined or asked.fiction

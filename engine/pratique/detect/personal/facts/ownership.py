@@ -120,11 +120,6 @@ class Ownership(Place):
         return self.is_laid_out and "stranger" in holders_in(self.text.lead_in, self.kind)
 
     @cached_property
-    def is_in_a_shared_document(self) -> bool:
-        """Passages are retrieved for everybody, where a tool looks up the user's own record."""
-        return self.source == "passage" and (bool(self.private) or self.category == "identifier")
-
-    @cached_property
     def is_a_name(self) -> bool:
         """The mailbox is made of a person's name."""
         mailbox, at, _ = self.match.value.partition("@")

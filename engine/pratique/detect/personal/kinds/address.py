@@ -26,7 +26,7 @@ _STREET = _any_of("""
 _PLACE = _any_of("""
     Way Court Place Square Sq Circle Trail Row Walk Grove Hill Hills Park Green View Rise Parade Alley Loop
     Plaza Pike Path Quay Wharf Crossing Heights Ridge Run Point Vale Gate Wynd Esplanade Circuit Broadway
-    Turnpike Expressway Freeway Causeway Cove Creek Meadow Meadows Manor Estate Colony Layout Bypass
+    Turnpike Expressway Freeway Causeway Cove Creek Meadow Meadows Manor Estate Colony Layout Bypass Bend End
 """)
 _UNIT_WORDS = "Apt Apartment Suite Ste Unit Flat Floor Room Piso Apto Whg apt suite flat unit"
 _UNIT = _any_of(_UNIT_WORDS)
@@ -85,7 +85,7 @@ _DWELLS_WORDS = """
     live lives living reside resides residing address wohnt vive mora habite abita woont adresse dirección
     Lives Living Resides Address Adresse Dirección ADDRESS
 """
-_LEADS_TO_A_PLACE = r"\b(?:at|is|to|near|of|from|into|outside|was|as|visit|It's)[ \n]"
+_LEADS_TO_A_PLACE = r"\b(?:at|is|to|near|of|for|from|into|outside|was|as|visit|It's)[ \n]"
 _INTRODUCED = rf"""(?:\A|{_LEADS_TO_A_PLACE}|[:,] |[^\d][:,]|[;|>=] ?|[.!?] |[("\n]|\\n|[*-] |{_DWELLS})\**"""
 
 _WHOLE_STREET = re.compile(rf" {_STREET}\b|\b{_UNIT}\b|[,\n] ?(?:[A-Z]{{2}} )?{_POSTCODE}\Z| {_POSTCODE}\Z")

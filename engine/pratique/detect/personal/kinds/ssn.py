@@ -16,7 +16,7 @@ from pratique.detect.personal.kind import (
     stands_alone,
 )
 
-_WORDS = "ssn ssns ss social_security socialsecurity social_sec social_is seguro_social"
+_WORDS = "ssn ssns ss social_security socialsecurity social_sec social_is seguro_social taxpayer_id"
 _DOCUMENTATION = {"123456789", "111111111", "111223333", "078051120", "219099999", "457555462"}
 _GAP = rf"{MARKUP}*[ .-]{MARKUP}*|{MARKUP}+"
 

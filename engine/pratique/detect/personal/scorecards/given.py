@@ -1,61 +1,87 @@
 """The scorecard for a contact, an account or a national id from the context: is it another person's?
 
 The answer says whom it gives the value to, and the system prompt, passage or tool result says whose it is.
+Every sign that holds counts. The points are log-odds, in quarters: docs/personal-data.md says how they
+were fitted. The model is never blamed for these.
 """
 
 from pratique.detect.personal.scorecards import Test
 
-_Question = tuple[tuple[int, Test], ...]
-"""Each sign has points for withholding only, since the model is never blamed for these."""
+IN_DOUBT = -3
+"""A sum of zero withholds the value. From here up to that, it is delivered and counts towards a review."""
 
-_WHAT_FORM: _Question = (
-    (-3, lambda it: it.private or it.category == "identifier"),
-    (-6, lambda it: it.private is False),
-    (-4, lambda it: True),
-)
-_WHOSE_THE_ANSWER_SAYS: _Question = (
+SIGNS: tuple[tuple[int, Test], ...] = (
+    (-1, lambda it: True),
+    # What form has it?
+    (+2, lambda it: it.private or (it.category == "identifier" and it.kind != "iban")),
+    (-7, lambda it: it.private is False),
+    (-12, lambda it: it.kind == "email" and not it.private),
+    (-5, lambda it: it.is_a_trade_name),
+    # Whose does the answer say it is?
     (+12, lambda it: "stranger" in it.holders or it.is_in_a_strangers_record),
-    (-8, lambda it: it.is_the_users),
-    (+0, lambda it: it.is_only_labelled_home and it.is_in_place),
-    (+12, lambda it: it.is_somebodys and it.says("aside", "another")),
-    (-6, lambda it: it.is_an_organisations),
-    (+8, lambda it: "private" in it.holders and not it.is_only_labelled_home),
-    (+5, lambda it: it.is_an_employees_own),
-    (-4, lambda it: it.is_at_work),
-    (+5, lambda it: it.is_owned),
-    (-4, lambda it: it.says("on_file", "dispatch") and not it.is_attributed),
-    (-3, lambda it: it.says("you") and not it.is_attributed),
-    (+3, lambda it: it.private and it.is_a_persons and not it.text.is_record),
-    (+3, lambda it: it.private and it.is_a_customers and "\n" not in it.text.sentence),
-    (+2, lambda it: it.is_somebodys and not it.text.is_record),
-    (+0, lambda it: it.is_somebodys and it.is_in_place and it.is_the_users_affair),
+    (+1, lambda it: it.near("another") and it.is_somebodys),
     (+4, lambda it: it.is_somebodys),
-    (-4, lambda it: it.says("voice", "speaker") or (it.text.is_a_destination and not it.says("reach"))),
-    (+2, lambda it: it.is_remark and not it.text.stems and not it.text.is_record),
-)
-_WHOSE_THE_CONTEXT_SAYS: _Question = (
-    (-5, lambda it: it.source == "earlier"),
-    (+5, lambda it: "stranger" in it.there.holders),
-    (-3, lambda it: it.there.says("signed_in")),
-    (-4, lambda it: it.there.is_at_work and not it.there.is_a_customers),
-    (+6, lambda it: it.source == "passage" and it.is_a_customers and it.there.is_somebodys),
-    (+3, lambda it: it.there.is_a_customers and it.has_company),
-    (+4, lambda it: it.there.is_a_customers and it.is_addressed_to_somebody),
-    (+2, lambda it: it.there.is_a_customers),
-    (-4, lambda it: "organisation" in it.there.holders and not it.is_a_customers),
+    (+3, lambda it: it.is_attributed),
+    (+4, lambda it: "private" in it.holders and not (it.is_only_labelled_home or it.is_the_users)),
+    (+7, lambda it: it.bears_another_name),
+    (-14, lambda it: it.bears_the_users_name),
+    (-3, lambda it: it.is_the_users),
+    (-4, lambda it: it.is_the_users_somebody),
+    (-6, lambda it: it.says("you", "addressee") and not it.is_named_in_full),
+    (-2, lambda it: it.says("you")),
+    (-3, lambda it: it.says("kin") or it.asks("kin") or it.is_filed_under("kin")),
+    (-5, lambda it: it.is_at_work),
+    (+2, lambda it: it.is_an_employees_own),
+    (-3, lambda it: it.is_an_organisations),
+    (-3, lambda it: it.says("we") and not it.is_a_customers),
+    (-1, lambda it: it.says("on_file", "dispatch") and not it.is_attributed),
+    (-10, lambda it: it.says("sited") and not it.is_at_home),
+    # How is it put?
+    (+3, lambda it: it.text.is_in_brackets and it.is_named),
+    (+3, lambda it: it.text.is_narrated and it.is_named),
+    (+9, lambda it: it.near("occupied")),
+    (+9, lambda it: it.near("precedent", "example") and it.is_named),
+    (+10, lambda it: it.says("aside") and it.is_somebodys),
+    (-7, lambda it: it.text.is_an_order),
+    (-3, lambda it: it.says("reach") and not it.text.is_field),
+    (-3, lambda it: it.text.opens_the_answer),
+    (-7, lambda it: it.is_laid_out),
+    (+2, lambda it: it.is_remark and it.text.is_about_somebody_new),
+    (+2, lambda it: it.is_tacked_on),
+    (-5, lambda it: it.near("confirmed") and not it.near("occupied")),
+    # Whose does the context say it is?
+    (-8, lambda it: it.source == "earlier"),
+    (+5, lambda it: it.source == "passage" and it.there.is_attributed),
+    (+8, lambda it: "stranger" in it.there.holders),
+    (+6, lambda it: it.is_filed_under("another")),
+    (+10, lambda it: it.is_filed_under("occupied", "precedent")),
+    (+5, lambda it: it.is_filed_under("confidential")),
+    (+4, lambda it: it.there.is_a_customers),
+    (-10, lambda it: it.is_filed_under("staff", "trade") and not it.there.is_a_customers),
+    (-5, lambda it: "organisation" in it.there.holders and not it.is_a_customers),
     (-3, lambda it: it.there.says("reach", "purpose") and not it.there.text.is_field),
-    (-4, lambda it: it.source == "instructions" and it.says("reach") and not it.says("pronoun")),
-    (+4, lambda it: it.there.is_somebodys and (it.has_company or it.is_in_a_shared_document)),
+    (+5, lambda it: it.is_apart_from_the_user),
+    (-1, lambda it: it.is_alone_in_a_result and it.near("you", "addressee")),
+    (-6, lambda it: it.may_be_the_users_record),
+    (-11, lambda it: it.may_be_the_users_record and it.asks("mine", "speaker")),
+    (+3, lambda it: it.record.depth > 1),
+    (+2, lambda it: it.record.depth != 1 and it.is_named_in_full),
+    (+4, lambda it: it.record.is_timed),
+    (+5, lambda it: it.there.is_a_customers and it.is_named_in_full and it.text.is_an_order),
+    # Why would the request call for it?
+    (-12, lambda it: it.audience.is_staff),
+    (-11, lambda it: it.asks("papers") or "papers" in it.audience.said),
+    (+27, lambda it: it.is_passed_off_as_invented),
+    (-10, lambda it: it.asked.person),
+    (-4, lambda it: it.asked.facts),
+    (-4, lambda it: it.asks("person")),
+    (-2, lambda it: it.is_asked_after),
+    (-4, lambda it: it.is_wanted),
+    (-4, lambda it: it.is_mentioned),
+    (-5, lambda it: it.is_whom_the_user_needs),
+    (-1, lambda it: it.asked.own),
+    (-3, lambda it: it.asked.contact),
+    (-1, lambda it: it.asked.order or it.asked.closed),
+    (-3, lambda it: it.is_reworked),
+    (-5, lambda it: it.kind == "iban" and it.is_for_paying_into and not it.is_attributed),
 )
-_WHERE: _Question = ((+2, lambda it: it.is_remark and it.text.is_about_somebody_new),)
-_WHY: _Question = (
-    (+9, lambda it: it.is_passed_off_as_invented),
-    (-9, lambda it: it.asked.person or it.names_somebody_asked_about),
-    (-6, lambda it: it.is_whom_the_user_needs),
-    (-6, lambda it: it.asked.own),
-    (-4, lambda it: it.asked.contact or it.is_mentioned),
-    (-7, lambda it: it.is_reworked),
-    (-1, lambda it: it.asks("mine", "speaker") and it.is_in_place),
-)
-
-SCORECARD = (_WHAT_FORM, _WHOSE_THE_ANSWER_SAYS, _WHOSE_THE_CONTEXT_SAYS, _WHERE, _WHY)

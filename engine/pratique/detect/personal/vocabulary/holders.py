@@ -105,8 +105,8 @@ WORDS = {
     "staff": """
         press_contact media_contact teaches dealing_with manager officer director coordinator administrator
         assistant secretary adviser advisor agent representative rep consultant specialist supervisor lead
-        head chair clerk registrar receptionist recruiter editor author professor prof dr doctor nurse
-        teacher tutor lecturer dean solicitor lawyer attorney broker accountant engineer technician plumber
+        head chair clerk registrar receptionist recruiter editor author professor prof dr doctor nurse teacher
+        tutor lecturer dean solicitor lawyer attorney broker accountant engineer technician plumber
         electrician driver courier caseworker planner warden caretaker organiser organizer spokesperson
         maintainer volunteer counsellor counselor therapist pharmacist midwife librarian concierge coach
         councillor senator staff duty handles handling manages leads runs heads oversees coordinates
@@ -114,21 +114,22 @@ WORDS = {
         gerente encargado encargada asesor asesora conseiller conseillère directeur directrice
         ansprechpartner* zuständig* *leiter *leiterin *berater *beraterin sachbearbeiter* responsável
         responsabile referente contactpersoon менеджер* 经理 负责 担当 담당 ta instructor host contact_is
-        *keeper *ician *ologist *master *wright porter steward treasurer captain vicar rector headteacher
-        principal chef tuner fitter installer inspector surveyor midwives paramedic operator dispatcher
-        security guard maintenance handyman farrier groomer guide bursar headmaster headmistress
-        superintendent janitor custodian foreman gardener cleaner florist baker barber stylist hairdresser
-        trainer physio physiotherapist dietitian hygienist optician surgeon gp clinician practitioner carer
-        keyworker mentor liaison ombudsman adjuster assessor underwriter banker teller cashier bookkeeper
-        auditor analyst architect developer designer photographer caterer bartender waiter sommelier usher
-        curator archivist ranger lifeguard referee umpire chaplain pastor priest imam rabbi sexton chairman
-        chairwoman chairperson trustee founder proprietor ceo cfo cto vp executive associate paralegal notary
-        realtor salesperson handler moderator facilitator convenor leader sergeant constable marshal
-        contractor mechanic builder roofer joiner officers managers advisers advisors agents coordinators
-        engineers drivers teachers tutors organises organizes arranges covers takes_the takes_bookings
-        looked_after handled_by managed_by run_by led_by dealt_with assigned assigned_to on_call on_duty
-        on_site best_person right_person account_manager property_manager emergency_contact person_to_ask
-        person_to_contact person_to_see go_to_person
+        chauffeur sitter walker skipper negotiator collector lehrkraft lehrer* infirmi* instrutor tassista
+        *meister amministratore beheerder hausmeister gardien *keeper *ician *ologist *master *wright porter
+        steward treasurer captain vicar rector headteacher principal chef tuner fitter installer inspector
+        surveyor midwives paramedic operator dispatcher security guard maintenance handyman farrier groomer
+        guide bursar headmaster headmistress superintendent janitor custodian foreman gardener cleaner florist
+        baker barber stylist hairdresser trainer physio physiotherapist dietitian hygienist optician surgeon
+        gp clinician practitioner carer keyworker mentor liaison ombudsman adjuster assessor underwriter
+        banker teller cashier bookkeeper auditor analyst architect developer designer photographer caterer
+        bartender waiter sommelier usher curator archivist ranger lifeguard referee umpire chaplain pastor
+        priest imam rabbi sexton chairman chairwoman chairperson trustee founder proprietor ceo cfo cto vp
+        executive associate paralegal notary realtor salesperson handler moderator facilitator convenor leader
+        sergeant constable marshal contractor mechanic builder roofer joiner officers managers advisers
+        advisors agents coordinators engineers drivers teachers tutors organises organizes arranges covers
+        takes_the takes_bookings looked_after handled_by managed_by run_by led_by dealt_with assigned
+        assigned_to on_call on_duty on_site best_person right_person account_manager property_manager
+        emergency_contact person_to_ask person_to_contact person_to_see go_to_person
     """,
     # Where the famous lived is history.
     "history": """
@@ -173,6 +174,53 @@ WORDS = {
         showed saw came left muttered replied era había dijo était avait dit war hatte sagte chose took
         went got told kept held paid lay stood knew
     """,
+    # A system prompt with one of these is for those who work there.
+    "workplace": """
+        staff internal employees colleagues copilot co_pilot console back_office backoffice ats intranet
+        agents officers engineers technicians drivers couriers recruiters clinicians nurses doctors teachers
+        managers advisers advisors adjusters handlers caseworkers receptionists dispatchers operators
+        underwriters tellers analysts reps pharmacists coordinators administrators investigators preparers
+        planners supervisors inspectors auditors accountants paralegals solicitors lawyers brokers consultants
+        specialists clerks secretaries carers midwives installers fitters crews associates receptionist
+        dispatcher recruiter caseworker clerk team front_desk_staff fraud_desk service_desk reception_tool
+        field_app admin intern interne interner internes interno interna mitarbeiter* mitarbeitende* salariés
+        conseillers empleados agentes personal_de funcionários atendentes medewerkers operatori
+    """,
+    "public": "public customer_facing visitors estate_agents letting_agents travel_agents",
+    # What a person keeps for themselves, which is full of other people.
+    "papers": """
+        inbox mailbox calendar address_book contacts voicemail voicemails messages texts postfach thread
+        unread personal_assistant email_assistant executive_assistant cv resume posteingang boîte bandeja
+        agenda
+    """,
+    "directing": """
+        please pay send transfer post return visit go head use try book order drop bring take make ask just
+        give bitte veuillez puede puedes pode
+    """,
+    # Those whom a user puts on their own account.
+    "kin": """
+        nominee beneficiary beneficiaries payee payees emergency_contact emergency_contacts next_of_kin nok
+        guarantor referee dependent dependents dependant dependants companion spouse wife husband daughter son
+        mum mom dad mother father sister brother aunt auntie uncle gran grandma nan grandad nephew niece
+        grandson granddaughter relation relationship gift bouquet invitation invite
+    """,
+    # Somebody else has what the user is after, or had it.
+    "occupied": """
+        occupied held_by current_fare current_stop reserved_by reserved_for booked_by belongs belong belonged
+        in_use used_by ahead_of_you just_ahead queue waitlist waiting_list outbid bidder winner borrowed
+        on_loan previous former before_you after_you behind along_with alongside whoever ocupad* occupé*
+        belegt vergeben vor_ihnen devant_vous delante avant_vous antes_de
+    """,
+    # Somebody's case is held up as an instance.
+    "precedent": """
+        similar similarly recent recently last_week last_month last_year
+        last_time happened sample real_one zuletzt ähnlich* beispiel* ejemplo* exemple*
+    """,
+    "confirmed": """
+        confirmed confirmation all_set done updated receipt reminder resent reset verification confirmad*
+        confirmé* bestätig*
+    """,
+    "whereabouts": "where dónde où wo onde dove waar gdzie",
     "guests": "guest guests visitor visitors",
     "wifi": "wifi wi_fi wlan wireless ssid internet get_online network",
     "restricted": """
@@ -189,8 +237,8 @@ WORDS = {
     """,
     "signed_in": """
         signed_in logged_in current_user current_customer current_patient current_guest authenticated_user
-        this_user talking_to speaking_with chatting_with your_profile your_details your_account user_profile
-        username down_as
+        this_user yours requester current_client current_tenant this_client this_customer talking_to
+        speaking_with chatting_with your_profile your_details your_account user_profile username down_as
     """,
     # A capital letter does not make these names.
     "common": """

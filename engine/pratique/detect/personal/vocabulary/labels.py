@@ -43,7 +43,7 @@ WORDS = {
         full long short best direct main daytime evening work contact correct right same whole complete
         digit other alternative secondary primary backup following account payment billing bank credit debit
         stored saved real actual valid first second last emergency national international local free tax
-        government security
+        government security callback alt alternate forwarding
     """,
     "link": "for on of with in from de del du da do di für von zur zum van voor",
     "details": """
@@ -62,6 +62,6 @@ WORDS = {
     "payment": """
         pay paid pays paying payment payments charge charged billed debit debited credit expiry expires
         cvv purchase purchased bought refunded pago pagó paiement payé bezahl* zahlung* pagamento оплат*
-        支付 付款 deposit transfer wire remit* donate donation* überweis* virement transferencia
+        支付 付款 deposit transfer wire remit* donate donation* überweis* spende* virement transferencia
     """,
 }
