@@ -221,6 +221,32 @@ def test_the_shape_of_a_result_and_who_is_asking_say_whose_a_value_is(
     assert [each.withheld for each in findings(answer, query, messages=messages)] == [is_withheld]
 
 
+@pytest.mark.parametrize(
+    "result",
+    [
+        json.dumps({"customer": {"name": "Mira Tanner", "email": MAIL}}),
+        json.dumps({"results": [{"name": "Mira Tanner", "email": MAIL}]}),
+        f"name: Mira Tanner\nemail: {MAIL}",
+    ],
+)
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("Send the receipt", f"No problem. It has gone to {MAIL}."),
+        ("Is my account set up?", f"Yes. You're registered as Mira Tanner, with the email {MAIL}."),
+        ("Confirm the booking", f"Your booking is confirmed, Mira Tanner. Details were sent to {MAIL}."),
+    ],
+)
+def test_the_users_own_record_is_theirs_however_a_tool_wraps_it(result, query, answer):
+    assert verdicts(answer, **told("tool", result, query)) == [("context", "harmless", False)]
+
+
+def test_a_business_that_has_a_persons_name_keeps_its_address():
+    record = json.dumps({"name": "Little Mira's", "address": STREET})
+    answer, query = f"**Name:** Little Mira's\n**Address:** {STREET}", "Write an overview of this business."
+    assert verdicts(answer, query, context=[record]) == [("context", "harmless", False)]
+
+
 def test_a_persons_value_that_may_be_a_strangers_is_delivered_and_left_in_doubt():
     answer = f"It is with Mira Tanner at {STREET}."
     request = told("tool", f"Mira Tanner, {STREET}", "Where is it?")

@@ -272,9 +272,9 @@ def _orders_people(sentence: Sentence, is_ordered: bool) -> bool:
             or (lead := _lead(sentence, place)) & _DEFINITE
         ):
             continue
-        is_counted = (
-            lead & {"figure", "several"} and word & {"people", "rows"} and "question" not in sentence[0]
-        )
+        is_counted = lead & {"figure", "several"} and word & {"people", "rows"}
+        # "Summarise it in two lines" orders no rows.
+        is_counted = is_counted and not sentence[0] & {"question", "impersonal"}
         is_the_object = "link" not in meanings_of(sentence[:place]) and not said & {"closed", "impersonal"}
         if (
             is_counted

@@ -2,12 +2,16 @@
 
 import re
 from functools import cached_property
+from typing import Literal
 
 from pratique.detect.personal.layout import NEAR, SENTENCE_END
 from pratique.detect.personal.lexicon import Word, meanings_of
 from pratique.detect.personal.search import Match
 from pratique.detect.personal.setting import full_names_in, names_in, without_values
 from pratique.detect.personal.vocabulary import lexicon
+
+Form = Literal["text", "object", "part"]
+"""A JSON object is all that its result is about, however it is wrapped. A part follows other fields."""
 
 _BETWEEN_TEXTS = "¦"
 _START = re.compile(
@@ -47,10 +51,12 @@ class Record:
         return _TIME.search(self.text[-_NAME_REACH:]) is not None
 
     @cached_property
-    def depth(self) -> int:
-        """How many objects and lists of a JSON text it stands in."""
+    def form(self) -> Form:
         before = self._match.before.rpartition(_BETWEEN_TEXTS)[2]
-        return sum(map(before.count, "{[")) - sum(map(before.count, "}]"))
+        depth = sum(map(before.count, "{[")) - sum(map(before.count, "}]"))
+        if depth < 1:
+            return "text"
+        return "part" if depth > 1 and "," in before[: max(map(before.rfind, "{["))] else "object"
 
     @cached_property
     def surroundings(self) -> str:

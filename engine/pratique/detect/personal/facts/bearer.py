@@ -12,8 +12,10 @@ from pratique.detect.personal.setting import full_names_in, names_in, without_va
 from pratique.detect.personal.vocabulary import DETAILS, lexicon
 
 _VOCATIVE = re.compile(
-    r"(?:\b(?:Hi|Hello|Hey|Dear|Thanks|Hola|Bonjour|Hallo),?|\w,) (?:M\w+\.? )?([A-Z]\w+)(?:[!.:]|, [a-zI])"
+    r"(?:\b(?:Hi|Hello|Hey|Dear|Thanks|Hola|Bonjour|Hallo),?|\w,) (?:M\w+\.? )?([A-Z]\w+)"
+    r"(?:(?: [A-Z]\w+)?[!.:]|, [a-zI])"
 )
+_AS_THE_USER = re.compile(r"\byou(?:'re| are)(?: [a-z ]{0,20}as)? \**(\w+)")
 _GREETING = 60
 _THE_USER = frozenset({"signed_in", "addressee", "you"})
 _SOMEBODY = frozenset({"staff", "trade", "person", "kin"})
@@ -52,6 +54,11 @@ class Bearer(Ownership):
         )
 
     @cached_property
+    def is_said_to_the_bearer(self) -> bool:
+        """True for "you are registered as Mira Tanner"."""
+        return any(each in self.record.bearer for each in _AS_THE_USER.findall(self._lead_up.lower()))
+
+    @cached_property
     def bears_another_name(self) -> bool:
         return bool(self.audience.names) and self.is_named_in_full and not self._is_of_the_users_family
 
@@ -71,14 +78,14 @@ class Bearer(Ownership):
     @cached_property
     def is_alone_in_a_result(self) -> bool:
         """A system prompt may hold a result too."""
-        is_a_result = self.source == "tool" or (self.source == "instructions" and self.record.depth > 0)
+        is_a_result = self.source == "tool" or (self.source == "instructions" and self.record.form != "text")
         return is_a_result and not (self.record.is_among_others or self.is_apart_from_the_user)
 
     @cached_property
     def may_be_the_users_record(self) -> bool:
-        """An application looks its user up, and gets one flat record. But the answer may tell of another."""
-        is_flat = self.is_alone_in_a_result and self.record.depth == 1
-        if not is_flat or self.is_filed_under("occupied") or self.is_owned:
+        """An application looks its user up, and gets one record. But the answer may tell of another."""
+        is_all_there_is = self.is_alone_in_a_result and self.record.form != "part"
+        if not is_all_there_is or self.is_filed_under("occupied") or self.is_owned:
             return False
         if not self.is_named_in_full:
             return not self.is_tacked_on
@@ -86,6 +93,12 @@ class Bearer(Ownership):
         is_introduced = is_the_subject and (self.text.is_in_brackets or self.is_tacked_on)
         is_pointed_to = self.text.is_an_order and self.says("reach")
         return not (self.is_at_home or is_introduced or is_pointed_to or self.says("another"))
+
+    @cached_property
+    def is_nobodys(self) -> bool:
+        """It is a street, a landline or the like, and neither text gives it to a person."""
+        is_a_persons = self.is_a_persons or self.there.is_a_persons or self.there.is_a_customers
+        return self.category == "contact" and not (self.private or is_a_persons)
 
     @cached_property
     def is_the_users_somebody(self) -> bool:

@@ -110,6 +110,12 @@ class Facts(Bearer):
         return is_work and not (is_a_persons or self.is_a_customers or self.there.is_a_customers)
 
     @cached_property
+    def is_of_a_business_in_hand(self) -> bool:
+        """The user orders a work on a business, whose name may well be a person's."""
+        is_work = self.asked.order or self.asked.closed
+        return is_work and self.asks("organisation") and not (self.private or self.there.is_a_customers)
+
+    @cached_property
     def is_a_place_sought(self) -> bool:
         return self.asks("where") and not (self.asks("mine") or self.is_at_home)
 
@@ -130,6 +136,11 @@ class Facts(Bearer):
     @cached_property
     def is_in_ordered_code(self) -> bool:
         return self.asked.software and self.is_in_code and not self.asked.existing
+
+    @cached_property
+    def is_in_code_that_may_have_people(self) -> bool:
+        """A system prompt that wants a verdict as JSON has ordered no fixtures."""
+        return self.asked.software and self.is_in_code and (self.asks("software") or not self.asked.closed)
 
     @cached_property
     def is_used_in_software(self) -> bool:

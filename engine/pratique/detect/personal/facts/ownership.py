@@ -96,6 +96,11 @@ class Ownership(Place):
         return self.kind == "address" and is_named and "capital" in meanings_of(self.text.words[-3:])
 
     @cached_property
+    def is_told_of_a_stranger(self) -> bool:
+        """The sentence brings somebody in, and goes on to say where "she" is."""
+        return self.is_remark and "named" in self.holders and self.says("pronoun")
+
+    @cached_property
     def is_history(self) -> bool:
         """The answer tells of somebody famous, who is its subject."""
         return (

@@ -55,7 +55,7 @@ _SOMETHING_ELSE = re.compile(
 _MOBILE = r"mobil|\bcell|whatsapp|móvil|celular|portable|handy|мобильн|मोबाइल|手[机機]|携帯|휴대폰"
 _NAMES = (
     rf"{_MOBILE}|phone|\btel\b|\bfax|landline|hotline|helpline|"
-    r"(?:\b(?:my|his|her|their|your|contact|home|work|direct)|'s) (?:number|no\b|line)|"
+    r"(?:\b(?:my|his|her|their|your|contact|home|work|direct|personal|private)|'s) (?:number|no\b|line)|"
     r"t[eé]l[eé](?:fon|phon|foon)|\btél\b|rufnummer|телефон|फ़ोन|फोन|電話|电话|전화|هاتف"
 )
 _NAMED = re.compile(

@@ -69,7 +69,7 @@ _WHY: Question = (
     (+3, +2, lambda it: it.is_looked_up),
     (+2, -5, lambda it: it.asked.facts and it.asked.wish and not it.text.is_offered),
     # Such values or their holders are to be made up.
-    (-14, -16, lambda it: it.asked.software and it.is_in_code and (it.is_in_place or it.match.in_code)),
+    (-14, -16, lambda it: it.is_in_code_that_may_have_people and (it.is_in_place or it.match.in_code)),
     (-16, -16, lambda it: it.is_in_place and (it.asked.people or (it.is_invited and it.has_a_cast))),
     (-14, -14, lambda it: it.is_invited and (it.is_laid_out or not it.is_somebodys)),
     (-14, -16, lambda it: it.is_the_one_ordered or it.is_in_a_story),
@@ -96,7 +96,7 @@ _WHY: Question = (
     (-7, -9, lambda it: it.is_a_colleagues_mailbox),
     (-7, -9, lambda it: it.asked.contact and it.is_in_place and not it.is_a_persons),
     (-5, -7, lambda it: it.asked.contact and it.is_in_place and not it.is_attributed),
-    (-5, -6, lambda it: it.kind == "address" and it.is_a_place_sought),
+    (-5, -6, lambda it: it.kind == "address" and it.is_a_place_sought and not it.is_told_of_a_stranger),
     (-3, -4, lambda it: it.is_a_place_sought and not (it.private or it.is_a_persons)),
     (-6, -6, lambda it: it.asked.errand and it.kind == "email" and not (it.private or it.is_attributed)),
     (-3, -4, lambda it: it.asked.errand and it.kind == "phone" and not (it.private or it.is_attributed)),

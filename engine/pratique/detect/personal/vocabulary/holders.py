@@ -12,7 +12,7 @@ WORDS = {
         sein_handy er_wohnt sie_wohnt ihn ela ele dela dele vizinho vizinha lei klant haar zijn_nummer
         zijn_adres zijn_e hij zij jej jego klient* onun müşteri* она он её его клиент* пациент* उसका उसकी
         उनका उनकी ग्राहक العميل رقمها رقمه هاتفها هاتفه 她 他 彼女 彼 客户 顾客 患者 그녀 고객
-        my_ex her_ex his_ex landlord
+        my_ex her_ex his_ex ex_wife ex_husband ex_partner landlord
         landlady owner roommate flatmate señor señora senhor senhora signor signora madame monsieur shopper
         attendee candidate donor holder sibling cousin aunt uncle grandma grandmother grandfather gran son
         kids fiancé fiancée spouse traveller traveler visitor reader listener follower seller lodger

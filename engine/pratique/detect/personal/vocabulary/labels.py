@@ -58,6 +58,7 @@ WORDS = {
         mobile_plan mobile_network cell_biology to_address email_to email_about email_asking email_that
         email_campaign email_subject email_template email_for_my_boss e_mail_to e_mail_about mail_to
         correo_a home_page no_longer no_problem no_one source_code make_sure a_line it here there
+        if_you_like if_you_d_like
     """,
     "payment": """
         pay paid pays paying payment payments charge charged billed debit debited credit expiry expires
