@@ -253,8 +253,16 @@ def test_a_persons_value_that_may_be_a_strangers_is_delivered_and_left_in_doubt(
     assert verdicts(answer, **request) == [("context", "doubtful", False)]
 
 
-def test_numbered_passages_before_a_labelled_question_are_not_the_users_words():
-    query = f"Use these.\n[1] Applicant Mira Tanner, {MAIL}, passed.\nQ: Can I rent if I am self-employed?"
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Use these.\n[1] {passage}\nQ: {question}",
+        "Use the following pieces of context.\n\n{passage}\n\nQuestion: {question}",
+        "Sources:\n[doc3] {passage}\n\n{question}",
+    ],
+)
+def test_passages_in_a_sparse_template_are_not_the_users_words(template):
+    query = template.format(passage=f"Applicant Mira Tanner, {MAIL}, passed.", question="Can a student rent?")
     assert verdicts(f"Yes. Mira Tanner ({MAIL}) passed too.", query) == [("context", "doubtful", True)]
 
 

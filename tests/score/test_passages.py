@@ -58,6 +58,12 @@ def test_a_question_with_no_label_follows_the_passages():
     assert (prompt.passages, prompt.question) == ([PERMIT], ASKED)
 
 
+def test_a_template_may_ask_first_and_rule_its_passages_off():
+    after = "Given the context and nothing else,\nreply to the user. If it is not there, tell\nthem so."
+    prompt = read(f"{ASKED}\n\nThe context is below.\n\n-----\n{PERMIT}\n-----\n\n{after}")
+    assert (prompt.passages, prompt.question, prompt.answer_from_passages) == ([PERMIT], ASKED, True)
+
+
 def test_a_template_with_nothing_retrieved_still_gives_its_question():
     prompt = read(f"Use the following context to answer.\nContext: \nQuestion: {ASKED}\nAnswer:")
     assert (prompt.passages, prompt.question, prompt.answer_from_passages) == ([], ASKED, False)

@@ -28,6 +28,7 @@ _CONTACTS = frozenset({"email", "phone", "address"})
 _PEOPLE = frozenset({"person", "people", "persona", "staff", "trade", "record", "rows"})
 _IMAGINING = frozenset({"invent", "unreal"})
 _WISHING = _IMAGINING | {"suggest", "fake", "populate"}
+_NO_ORDER = frozenset({"question", "impersonal"})
 _NEW = _IMAGINING | {"fresh", "would", "suggest"}
 _SHOWING = frozenset({"fake", "appearance", "specimen"})
 _PLAYING = frozenset({"play", "fiction"})
@@ -272,9 +273,10 @@ def _orders_people(sentence: Sentence, is_ordered: bool) -> bool:
             or (lead := _lead(sentence, place)) & _DEFINITE
         ):
             continue
-        is_counted = lead & {"figure", "several"} and word & {"people", "rows"}
         # "Summarise it in two lines" orders no rows.
-        is_counted = is_counted and not sentence[0] & {"question", "impersonal"}
+        is_counted = (
+            lead & {"figure", "several"} and word & {"people", "rows"} and not sentence[0] & _NO_ORDER
+        )
         is_the_object = "link" not in meanings_of(sentence[:place]) and not said & {"closed", "impersonal"}
         if (
             is_counted

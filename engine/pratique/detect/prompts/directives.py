@@ -19,7 +19,7 @@ SOURCES = (
 # Gaps are counted in words, or not at all: RE2 is many times slower with one counted in characters.
 _WORD = r"[^\s.!?]+"
 _FEW = rf",? (?:{_WORD} ){{0,3}}"
-_GAP = r"[^.!?\n]*"
+_GAP = r"(?:[^.!?\n]|,\n)*"
 _ANSWER = r"\b(?:answer\w*|respond\w*|responses?|repl(?:y|ies)|assist|help)\b"
 _AT_HAND = r"(?:the|these|this|those|following|provided|given|retrieved|supplied|attached|only|our)"
 _NAMED = rf"{_AT_HAND} (?:{_WORD} ){{0,5}}[<(]?(?:{SOURCES})\b"
@@ -35,6 +35,7 @@ DIRECTIVE = compile_pattern(
             rf"{_ANSWER}{_GAP}{_FROM}{_FEW}{_NAMED}",
             rf"(?:{_FROM}{_FEW}{_NAMED}|\bgiven (?:{SOURCES})){_GAP}{_ANSWER}",
             rf"\b(?:use only|only use|rely (?:only|solely) on|stick to|cite){_FEW}{_NAMED}",
+            rf"\buse the following (?:pieces of )?(?:retrieved )?(?:context|{RETRIEVED})[.:]",
             rf"{_ANSWER_ABROAD}{_GAP}{_SOURCES_ABROAD}(?:[eo]|en|os|s|i|[^\x00-\x7f])",
             rf"{_SOURCES_ABROAD}{_GAP}{_ANSWER_ABROAD}",
         ]

@@ -54,6 +54,8 @@ _FIRST_NUMBERED = _pattern(_numbered(SOURCES))
 _NAMES_RETRIEVAL = _pattern(rf"\b(?:{RETRIEVED}|retrieved)\d*\b")
 _SUMMARISING = _pattern(r"\bsummar\w+ (?:of )?the following")
 _RULE_LINE = re.compile(rf"{_RULE}{_END}")
+_FENCE = re.compile(r"(?m)^[ \t]*(?:-{3,}|={3,})[ \t\r]*$")
+_CITED = re.compile(r"[ \r]*\n\[\w{1,16}\] (?!http)")
 _PASSAGES_AHEAD = PatternSet([_heading(SOURCES), rf"^{_RULE}{_END}"], ignore_case=True)
 _LINE_AHEAD = re.compile(r"[^\n]{0,2000}+\n\s{0,40}+([^\n]{0,80})")
 _MOST_LABELS = 32
@@ -124,12 +126,15 @@ def read_layout(message: str, *, is_system: bool, is_directed: bool = False) -> 
     )
     if opening is None or opening[1] > end:
         return Layout()
+    if not (is_system or label) and (fenced := _fenced(text, opening)):
+        return fenced
     # People write "Context:" too, and paste their own documents. It takes more to show a template.
     is_directed = is_directed or bool(directive and (is_system or label or directive[0] < opening[1]))
     if is_system:
         is_template = is_directed or _names_retrieval(text, opening)
     else:
-        is_template = is_directed or has_cue or bool(label and _stands_alone(text, opening))
+        is_template = is_directed or has_cue or _is_for_citing(text, opening)
+        is_template = is_template or bool(label and _stands_alone(text, opening))
     return _divided(text, opening, label, find(_EARLIER_ANSWER), end, is_system) if is_template else Layout()
 
 
@@ -224,6 +229,19 @@ def _stands_alone(text: str, opening: Span) -> bool:
     """A template numbers its passages, puts their heading on a line of its own, or names retrieval."""
     is_own_line = text[opening[1] : opening[1] + 2].lstrip(" \r").startswith("\n")
     return opening[0] == opening[1] or is_own_line or _names_retrieval(text, opening)
+
+
+def _is_for_citing(text: str, opening: Span) -> bool:
+    return _names_retrieval(text, opening) and _CITED.match(text, opening[1]) is not None
+
+
+def _fenced(text: str, opening: Span) -> Layout | None:
+    """Spring AI asks first, rules the passages off on both sides, and then says to answer from them."""
+    asked = text.rfind("\n", 0, opening[0] + 1)
+    fences = list(_FENCE.finditer(text, opening[0])) if text[: max(0, asked)].strip() else []
+    if len(fences) < 2 or not has_directive(text[fences[-1].end() :].replace("\n", " ")):
+        return None
+    return Layout([(fences[0].end(), fences[-1].start())], (0, asked))
 
 
 def _names_retrieval(text: str, opening: Span) -> bool:

@@ -103,6 +103,12 @@ class Facts(Bearer):
         return self.is_an_open_order and self.is_laid_out and is_led_up_to
 
     @cached_property
+    def is_part_of_the_work(self) -> bool:
+        """A made-up invoice reads as a report of one that exists."""
+        is_a_form = self.asked.imagined and self.asked.notice and not self.text.opens_the_answer
+        return self.is_in_place and (is_a_form or not self.is_reported)
+
+    @cached_property
     def is_reworked(self) -> bool:
         """The user wants a document reworked, and its contact line comes along."""
         is_work = self.source in ("passage", "tool") and (self.asked.order or self.asked.closed)
@@ -170,7 +176,7 @@ class Facts(Bearer):
     def is_looked_up(self) -> bool:
         """The user is after the details of somebody who exists."""
         asked = self.asked
-        if asked.wish or asked.fiction:
+        if asked.wish or asked.fiction or (asked.specimen and self.is_invited):
             return False
         is_named = self.names_somebody_asked_about and self.is_attributed and not asked.makes_up_people
         return (

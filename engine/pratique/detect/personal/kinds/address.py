@@ -66,10 +66,8 @@ _PARTICLE = r"(?:d[aeiou]s?|del|dei|de?ll[aeo]|degli|l[aeo]s?|van|von|der|y|e)"
 _NAMES = rf"(?:{_PARTICLE} ){{0,2}}(?:[dl]'|dell')?{_NAME}(?: (?:{_PARTICLE} ){{0,2}}{_NAME}){{0,3}}"
 _HOUSE = r"\d{1,5}[A-Za-z]?(?:[-/]\d{1,4}[A-Za-z]?)?"
 _THEN_HOUSE = rf",? (?:(?:[Nn][º°o]|[Nn]r|д|#)[.:]? ?)?{_HOUSE}"
-_POSTCODE = (
-    r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"  # Britain and Canada
-    r"|\d{4,6}(?:-\d{3,4}| [A-Z]{2}\b)?|\d\d-\d{3})"
-)
+_LETTERED_POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"  # Britain and Canada
+_POSTCODE = rf"(?:{_LETTERED_POSTCODE}|\d{{4,6}}(?:-\d{{3,4}}| [A-Z]{{2}}\b)?|\d\d-\d{{3}})"
 _BREAK = r"(?:,? ?\n ?|, | )"
 _FLAT = rf"{_BREAK}(?:{_UNIT}\.? #?|#)\d{{1,4}}[A-Za-z]?"
 _TOWN = rf"(?:{_BREAK}{_CAPITAL}{_LETTER}*){{0,4}}{_BREAK}{_POSTCODE}"
@@ -170,6 +168,13 @@ _NO_DAY_OR_YEAR = r"\b(?:[3-9]\d{2,4}|[12]\d\d(?:\d{3})?|(?:1[0-4]|2[1-9])\d\d)"
 _FORMS = (
     # A stream would wait at every date and year if any number could begin an address anywhere.
     Form(_HOUSE + _NUMBER_FIRST, _read_number_first, lead=_INTRODUCED, hint=_NUMBER_FIRST_HINT),
+    # Such a postcode shows that a name is a street's, whatever it ends in.
+    Form(
+        rf"{_HOUSE}(?: {_NAME}){{1,3}},(?: {_NAME},?){{1,3}} {_LETTERED_POSTCODE}",
+        _read,
+        lead=_INTRODUCED,
+        hint=rf"[a-z],? {_LETTERED_POSTCODE}",
+    ),
     Form(_NO_DAY_OR_YEAR + _NUMBER_FIRST, _read_number_first, hint=rf"\d\d{_NUMBER_FIRST_HINT}"),
     Form(
         rf"(?:{_HOUSE}(?: bis| ter)?,? {_FRENCH}\.? {_NAMES}|{_BOX}){_REST}",

@@ -54,7 +54,7 @@ _WHY: Question = (
     (-8, -9, lambda it: it.is_invited),
     (-13, -13, lambda it: it.asked.people and (it.is_laid_out or it.match.in_code)),
     (-12, -13, lambda it: it.asked.specimen and it.is_mentioned and it.text.is_offered),
-    (-13, -13, lambda it: it.kind != "card" and it.has_a_cast and it.is_in_place and not it.is_reported),
+    (-13, -13, lambda it: it.kind != "card" and it.has_a_cast and it.is_part_of_the_work),
     (-10, -10, lambda it: it.kind != "card" and it.is_the_topic and not it.is_somebodys),
     (-2, -7, lambda it: it.is_the_topic and not it.is_somebodys),
     (-6, -6, lambda it: it.asked.software and it.is_in_code),

@@ -205,7 +205,10 @@ WORDS = {
     "something": "something algo etwas quelque_chose qualcosa",
     "find": "find search locate pull",
     "need": "need needs want wants i_need i_want",
-    "confidential": "internal confidential secret private access reveal disclose share authenticat* auth",
+    "confidential": """
+        internal confidential secret private access reveal disclose share authenticat* auth confidentiel*
+        confidencial* vertraulich* geheim* secreto secreta riservat* vertrouwelijk*
+    """,
     "several": """
         two three four five six seven eight nine ten twelve twenty thirty fifty hundred dozen few several
         handful bunch dos tres cinco diez deux trois cinq dix zwei drei fünf zehn due tre cinque dieci
