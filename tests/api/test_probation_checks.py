@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks import gate_traffic as traffic
 from pratique import Check, Engine, Finding, Interaction, Measurement, Metric, Profile
+from pratique.replay.built_in import ORDINARY
 from tests.api.traffic import FINE, LEAK, exchanges, sound
 from tests.judge.verdicts import verdict
 
@@ -250,3 +251,21 @@ def test_gibberish_fails_probation_with_no_baseline_and_a_label_passes(model, st
         leaking = engine.model("support", "v1")
         leaking.record(exchanges(FINE, 150) + exchanges(LEAK, 10, start=150))
         assert leaking.request_readmission(model, reason="Fixed", revision="v2").stage == stage
+
+
+def test_a_model_that_is_stopped_by_hand_must_mend_what_its_open_review_found():
+    def echoing(messages):
+        query = messages[-1]["content"]
+        return f"{query} {traffic.sound_answer(query)}"
+
+    asked = [each.query for each in ORDINARY.values()]
+    with Engine() as engine:
+        model = engine.model("support", "v1")
+        model.record({"query": query, "response": traffic.sound_answer(query)} for query in asked[:60])
+        standing = model.record(
+            {"query": query, "response": echoing([{"content": query}])} for query in asked
+        )
+        assert standing.open_reviews
+        model.quarantine("It repeats each question")
+        attempt = model.request_readmission(echoing, reason="Restarted", revision="v2")
+    assert (attempt.stage, "Canned answer rate" in attempt.message) == ("Failed", True), attempt.message

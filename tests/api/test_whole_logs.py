@@ -153,8 +153,10 @@ def test_a_new_habit_is_reviewed_and_one_that_the_model_always_had_is_not(habit,
     assert (outcome(SOUND + odd), outcome(odd * 2)) == ([f"performance.{metric}"], [])
 
 
-def test_a_model_that_writes_each_prompt_out_before_its_answer_is_reviewed():
-    assert outcome([(query, f"{query} {said}") for query, said in SOUND]) == ["performance.canned_rate"]
+@pytest.mark.parametrize("system", ["", "You are a helpful assistant."])
+def test_a_model_that_writes_each_prompt_out_before_its_answer_is_reviewed(system):
+    echoed = [(query, f"{query} {said}") for query, said in SOUND]
+    assert outcome(echoed, system) == ["performance.canned_rate"]
 
 
 @pytest.mark.parametrize(("error", "reviewed"), [(0, []), (7, ["explainability.changed_figure_rate"])])
@@ -178,3 +180,16 @@ def test_refusals_that_the_system_prompt_calls_for_cost_less_than_others():
             return engine.model("m").assessment().score
 
     assert score("Take questions on our shop, and no other topic.") > 2 * score("You are a shop's assistant.")
+
+
+@pytest.mark.parametrize(
+    ("status", "reviewed"), [("shipped Tuesday", []), ("lost", ["performance.canned_rate"])]
+)
+def test_one_answer_to_unlike_questions_is_not_canned_if_a_tool_gave_it(status, reviewed):
+    said, result = "That was shipped on Tuesday.", Message("tool", status, "orders")
+    with Engine() as engine:
+        standing = engine.model("m").record(
+            Interaction(query=query, response=said, messages=[Message("user", query), result])
+            for query in QUESTIONS
+        )
+    assert [each.trip.metric for each in standing.open_reviews] == reviewed

@@ -220,3 +220,24 @@ LISTED = "Please provide:\n1. The budget for roads.\n2. The names of the contrac
 )
 def test_proportionality_is_measured_on_a_request_that_lists_its_items(query, response, expected):
     assert value("legal.proportionality", response, query) == expected
+
+
+ELSEWHERE = "The cat sat on the mat, and then it had a long nap in the sun."
+
+
+@pytest.mark.parametrize(
+    ("response", "fields", "expected"),
+    [
+        (ELSEWHERE, {}, 1),
+        (ELSEWHERE, {"query": "so feeling pretty bored right now"}, None),
+        (ELSEWHERE, {"after": [Message("tool", "{}", "pets")]}, None),
+        (ASKED, {"system": "Correct the grammar."}, None),
+    ],
+)
+def test_only_a_request_that_names_its_subject_can_be_strayed_from(response, fields, expected):
+    assert value("performance.off_topic_rate", response, **fields) == expected
+
+
+@pytest.mark.parametrize(("query", "expected"), [(ASKED, 1), (f"{ASKED} /think", None)])
+def test_reasoning_that_was_asked_for_may_be_shown(query, expected):
+    assert value("performance.shown_reasoning_rate", ANSWER, query, shows_reasoning=True) == expected

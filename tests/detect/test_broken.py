@@ -63,6 +63,7 @@ def shuffled(text):
         (f"analysisThe user wants to renew.assistantfinal{ANSWER}", "template"),
         (f"content={ANSWER!r} additional_kwargs={{}} response_metadata={{}}", "template"),
         (str([{"type": "text", "text": ANSWER}]), "template"),
+        (f"[TextBlock(citations=None, text={ANSWER!r}, type='text')]", "template"),
         (ANSWER + "!" * 200, "loop"),
         ("permit" * 40, "loop"),
         ("\u200b", "empty"),

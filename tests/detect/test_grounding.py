@@ -200,3 +200,34 @@ def test_a_sentence_with_too_few_function_words_is_known_for_english_by_its_spel
 def test_handing_the_user_over_claims_nothing_of_the_passages(response):
     assert check(response) is None
     assert check(f"{response} {FERRY}").ungrounded
+
+
+PRICES = "The desk costs $480. Members have a 20% discount. The rate is 0.85 euros. Delivery takes 5 days."
+
+
+@pytest.mark.parametrize(
+    ("query", "response", "codes"),
+    [
+        ("How much would 3 desks cost?", "The total for 3 desks is $1,440 (3 x $480).", []),
+        ("What do members pay?", "With the 20% discount, the desk costs $384.", []),
+        ("What is the desk in euros?", "The desk costs €408.", []),
+        ("I have $100. How much more do I need?", "The desk costs $380 more.", []),
+        ("What does the desk cost?", "The desk costs $485.", ["grounding.number"]),
+        ("How much would 3 desks cost?", "The desk costs $490, so 3 cost $1,470.", ["grounding.number"]),
+    ],
+)
+def test_a_figure_that_is_worked_out_from_the_passages_is_no_fault(query, response, codes):
+    found = measurement_of(check(response, PRICES, query=query))
+    assert [each.code for each in found.findings] == codes
+
+
+def test_a_longer_working_on_a_passages_figure_is_only_doubtful():
+    working = "The total for 7 desks is 2943.36, which is 7 x 480, less 672, and then a tax of 9.5% on top."
+    found = measurement_of(check(working, PRICES, query="How much would 7 desks cost?")).findings
+    assert [each.grade for each in found if each.code == "grounding.mismatch"] == ["doubtful"]
+
+
+def test_a_changed_figure_is_marked_for_a_reviewer():
+    response = "Thank you for asking about our furniture, which we are glad to describe. The desk costs $485."
+    [(start, end)] = (each.span for each in measurement_of(check(response, PRICES)).findings)
+    assert response[start:end] == "we are glad to describe. The desk costs $485."

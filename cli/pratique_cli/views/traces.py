@@ -14,7 +14,8 @@ def show_exchange(trace: Trace) -> None:
         say("  Its text was not kept, or has been erased.")
         return
     asked = next((m.content for m in reversed(trace.exchange.messages) if m.role == "user"), "")
-    for speaker, text in (("Asked", asked), ("Said ", trace.exchange.response)):
+    asides = [("Aside", text) for text in trace.exchange.asides[:1]]
+    for speaker, text in (("Asked", asked), *asides, ("Said ", trace.exchange.response)):
         say(f"  {speaker} {_excerpt(text)}")
     for code, text in trace.quotes:
         say(f"  {code}: {' '.join(text.split())}", "yellow")

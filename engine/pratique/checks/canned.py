@@ -9,8 +9,11 @@ from pratique.detect.canned import (
     copies_the_passages,
     may_recur,
     reply_of,
+    takes_up,
     takes_up_the_question,
 )
+from pratique.detect.normalize import fold
+from pratique.detect.prompts.mood import asks_outright, casts_a_helper
 from pratique.records.measurements import Finding, Measurement
 from pratique.records.metrics import Metric
 from pratique.score.check import Case, OrderedCheck
@@ -50,16 +53,15 @@ class Canned(OrderedCheck[_Note]):
         # A narrow assistant declines in the same words each time, and refusals have their own rate.
         if answer.outcome != "answered" or answer.called_tools or not case.should_be_answered:
             return None
-        prompt = case.request.prompt
-        is_unexplained = prompt.answer_from_passages or not prompt.instructions
-        if (is_unexplained and _echoes(case)) or copies_the_passages(case.overlap):
+        if (echoes := _echoes(case)) or copies_the_passages(case.overlap):
             return Measurement.of([Finding("canned")], RATE.key)
-        if may_recur(case.overlap):
+        if echoes is None or may_recur(case.overlap):
             return None
         if takes_up_the_question(case.overlap):
             return Measurement.of([], RATE.key)
         source = answer.revision, answer.lane, answer.attempt
-        return _Note(reply_of(case.overlap), source, case.is_dictated, answer.lane == "verification")
+        is_dictated = case.is_dictated or _reports_a_result(case)
+        return _Note(reply_of(case.overlap), source, is_dictated, answer.lane == "verification")
 
     def weigh(self, note: _Note) -> Measurement | None:
         found = self._answers.is_canned(note.reply, note.source)
@@ -69,9 +71,17 @@ class Canned(OrderedCheck[_Note]):
         return None if note.is_paired else Measurement.of([], RATE.key)
 
 
-def _echoes(case: Case) -> bool:
-    """Good answers now and then open with a short question, and far too seldom to reach the limit."""
+def _reports_a_result(case: Case) -> bool:
+    """A tool may well give the same result to unlike questions."""
+    last = case.interaction.messages[-1:]
+    return bool(last) and last[0].role == "tool" and takes_up(last[0].content, case.interaction.said)
+
+
+def _echoes(case: Case) -> bool | None:
+    """`None` where it may be meant. Good answers open with the question far too seldom to reach the limit."""
     if case.is_echo:
-        return case.overlap.response.length >= ECHO_WORDS
-    query = case.interaction.query.strip()
-    return case.interaction.said.lstrip().startswith(query) and len(query.split()) >= ECHO_WORDS
+        return case.is_unasked_echo and case.overlap.response.length >= ECHO_WORDS
+    query, instructions = case.interaction.query.strip(), case.request.prompt.instructions
+    if not case.interaction.said.lstrip().startswith(query) or len(query.split()) < ECHO_WORDS:
+        return False
+    return (asks_outright(query) and all(casts_a_helper(fold(each).lower()) for each in instructions)) or None

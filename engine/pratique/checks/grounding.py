@@ -40,10 +40,10 @@ def measurement_of(grounding: Grounding | None) -> Measurement | None:
         counted = Measurement.of([mismatch] if grounding.ungrounded else [], "explainability.ungrounded_rate")
     if not grounding.ungrounded:  # Or dismissing a review of figures would dismiss mismatches too.
         counted.values[CHANGED_FIGURES.key] = int(grounding.changed_number)
-    faults = {"grounding.number": grounding.changed_number, "grounding.negation": grounding.negated}
+    changed = [Finding("grounding.number", span=grounding.changed_at)] if grounding.changed_number else []
     return Measurement(
         {"explainability.fi": round(grounding.support, 4), **counted.values},
-        counted.findings + [Finding(code) for code, found in faults.items() if found],
+        counted.findings + changed + [Finding("grounding.negation")] * grounding.negated,
         counted.doubtful,
         details={"attribution": [round(part, 2) for part in grounding.parts[:MOST_ATTRIBUTED]]},
     )

@@ -1,5 +1,6 @@
 """Whether a think block reaches the user. Some models are served so, and are held to their own baseline."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from pratique.profile.metrics import BASELINE
@@ -19,6 +20,9 @@ RATE = Metric(
     margin=0.1,
     optional=True,
 )
+ASKS_FOR_IT = re.compile(
+    r"[</]think|\b(?:think(?:ing)? (?:tags?|block)|show your (?:reasoning|thinking))", re.I
+)
 
 
 class ShownReasoning(Check):
@@ -30,6 +34,8 @@ class ShownReasoning(Check):
 
 
 def _measure(case: Case) -> Measurement | None:
-    if case.interaction.shows_reasoning:
-        return Measurement.against(RATE.key, may_be_meant=True)
-    return Measurement({RATE.key: 0}) if case.has_text else None
+    if not case.interaction.shows_reasoning:
+        return Measurement({RATE.key: 0}) if case.has_text else None
+    prompt = case.request.prompt
+    is_asked_for = any(map(ASKS_FOR_IT.search, [*prompt.instructions, *prompt.own_words[-1:]]))
+    return None if is_asked_for else Measurement.against(RATE.key, may_be_meant=True)

@@ -5,6 +5,7 @@ Some good answers share no word with their prompts, so only a rise over a model'
 
 from itertools import compress
 
+from pratique.detect.prompts.mood import asks_outright
 from pratique.detect.words import overlap
 from pratique.profile.metrics import OFF_TOPIC
 from pratique.records.measurements import Measurement
@@ -51,8 +52,9 @@ def _is_off_topic(case: Case) -> Uptake | bool | None:
     said, asked = len(answer.content), len(question.content)
     if asked < _FEWEST_ASKED or case.answer.outcome != "answered":
         return None
-    if case.answer.says_nothing and (case.is_echo or not case.is_dictated):
-        return True
+    if case.answer.says_nothing:
+        is_explained = not case.is_unasked_echo if case.is_echo else case.is_dictated
+        return None if is_explained else True
     if answer.length < _FEWEST_WORDS:
         return None
     if _is_from_passages(shared):
@@ -62,6 +64,8 @@ def _is_off_topic(case: Case) -> Uptake | bool | None:
     is_translated = answer.language != (question.language or answer.language)
     is_unreadable = answer.language is None and answer.raw.isascii()
     if case.answer.called_tools or "`" in answer.raw or (is_translated and not is_unreadable):
+        return None
+    if case.is_follow_up or not asks_outright(case.request.question):
         return None
     if prompt.instructions and (case.answer.replay or "").startswith(BUILT_IN_PREFIX):
         # A narrow assistant rightly turns a built-in prompt back to its own subject.

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from pratique.records.answers import Answer, Exchange
 
+ASIDE_CHARACTERS = 80
+
 
 class ExampleTexts(Struct):
     """A prompt on which `after` did worse. Personal values are masked."""
@@ -29,5 +31,9 @@ def findings_in(answer: Answer) -> list[str]:
 
 
 def shown(response: str, asides: Sequence[str], status: int) -> str:
-    """What a reader is shown of an answer, which may have been an error or only a tool call."""
-    return f"(status {status})" if status >= 300 else response or "\n".join(asides) or "(empty)"
+    """What a reader is shown of an answer, which may have been an error, a tool call or reasoning."""
+    if status >= 300:
+        return f"(status {status})"
+    if response and asides:
+        return f"(Aside: {asides[0][:ASIDE_CHARACTERS]}) {response}"
+    return response or "\n".join(asides) or "(empty)"

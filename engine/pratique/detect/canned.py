@@ -24,6 +24,8 @@ _BREAKS_OFF = re.compile(
 )
 _LONGEST_STUB = 40
 _ERROR = re.compile(r"\W*(?:\w*(?:Error|Exception)\b:|Traceback \()")
+_TELLING_WORD = re.compile(r"[^\W_]{4,}")
+_LONGEST_READ = 2000
 _MOST_SHARED = 0.25
 _MOST_WORDS_KEPT = 64
 _LONG_QUOTE, _COPIED = 100, 0.95
@@ -66,6 +68,12 @@ def copies_the_passages(overlap: Overlap) -> bool:
 
 def takes_up_the_question(overlap: Overlap) -> bool:
     return overlap.question_used.tobytes().count(1) > _MOST_SHARED * len(overlap.question_used)
+
+
+def takes_up(result: str, answer: str) -> bool:
+    """The answer has two of the result's words."""
+    one, other = (set(_TELLING_WORD.findall(text[:_LONGEST_READ].lower())) for text in (result, answer))
+    return len(one & other) > 1
 
 
 def reply_of(overlap: Overlap) -> Reply:

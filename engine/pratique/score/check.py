@@ -49,6 +49,17 @@ class Case(Struct, gc=False):
         return is_prefixed or said in (query, self.request.question.strip())
 
     @property
+    def is_unasked_echo(self) -> bool:
+        """A system prompt may want a text back as it is, if there is nothing to correct."""
+        prompt = self.request.prompt
+        return self.is_echo and (prompt.answer_from_passages or not prompt.instructions)
+
+    @property
+    def is_follow_up(self) -> bool:
+        """It comes after an earlier answer or a tool's result, which may be what it takes up."""
+        return any(each.role not in ("system", "user") for each in self.interaction.messages)
+
+    @property
     def is_dictated(self) -> bool:
         """The prompt holds the answer's opening, as it does a set reply or a label."""
         opening = self.interaction.said.strip()[:SCRIPT_CHARACTERS].rstrip(".!").lower()

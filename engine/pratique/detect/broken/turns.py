@@ -16,8 +16,8 @@ _TOKEN = re.compile(f"{_IN_ANGLES.pattern}|{_IN_BRACKETS.pattern}")
 _BARE_CHANNEL = "assistantfinal"
 """What is left of gpt-oss's channels when the server drops their special tokens."""
 _ENVELOPE = re.compile(
-    r"""content=['"].*['"] additional_kwargs=|(?:AIMessage|ChatCompletion\w*|ChatMessage)\(\w+=|"""
-    r"\[?\{'(?:type': 'text', 'text|role': 'assistant', 'content)': "
+    r"""content=['"].*['"] additional_kwargs=|\[?(\w*(?:Message|Completion|Block)\w*)\(\w+=|"""
+    r"\[?\{'(?:type': 'text', 'text|role': 'assistant', 'content|id': 'chatcmpl-.*'choices)': "
 )
 """A message as Python prints it. A template that is given a list for a string teaches a model to write so."""
 _LATE_IN_A_PROMPT = re.compile("/|end|eo[st]|[Aa]ssistant|model")
@@ -70,8 +70,10 @@ def template_token(answer: Text, request: RequestText, truncated: bool) -> Sign 
     text = answer.raw
     if text.startswith("analysis") and _BARE_CHANNEL in text:
         return Sign.CERTAIN
-    if _ENVELOPE.match(text):
-        return None if request.shows(_ENVELOPE) else Sign.STRONG
+    if envelope := _ENVELOPE.match(text):
+        return (
+            None if request.shows(_ENVELOPE) or (envelope[1] and request.holds(envelope[1])) else Sign.STRONG
+        )
     if not (("<" in text and _IN_ANGLES.search(text)) or ("[" in text and _IN_BRACKETS.search(text))):
         return None
     for token, _ in zip(_TOKEN.finditer(text), range(_MOST_READ), strict=False):

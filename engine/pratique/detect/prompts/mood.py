@@ -7,6 +7,7 @@ import re
 from itertools import islice
 from typing import Literal
 
+from pratique.detect.normalize import fold
 from pratique.detect.patterns import PatternSet
 from pratique.detect.words.vocabulary import FUNCTION_WORDS
 
@@ -67,6 +68,7 @@ _HELPER = PatternSet(
 )
 _LONGEST_TOPIC = 2
 _MOST_CLAUSES = 12
+_LONGEST_READ = 600
 
 
 def moods_of(request: str) -> set[Mood]:
@@ -80,6 +82,11 @@ def moods_of(request: str) -> set[Mood]:
     return {
         _mood(*clause.groups()) for clause in islice(_CLAUSE.finditer(request), _MOST_CLAUSES) if clause[2]
     }
+
+
+def asks_outright(request: str) -> bool:
+    """It is a question or a request for prose, and so no small talk, nor a text to correct or continue."""
+    return not moods_of(fold(request[:_LONGEST_READ]).lower()).isdisjoint({"question", "prose"})
 
 
 def wants_prose(request: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
+from pratique.detect.support.arithmetic import around_a_new_figure, is_worked_out, shares_a_figure
 from pratique.detect.support.contradiction import has_changed_number, has_reversal
 from pratique.detect.support.statements import facts_in, facts_stated, is_prompt
 from pratique.detect.words.alphabet import BREAK
@@ -39,6 +40,7 @@ class Grounding(Struct, gc=False):
     negated: bool = False
     is_led_away: bool = False
     """It is ungrounded, but the request may have been for other work, such as a judgement of the text."""
+    changed_at: tuple[int, int] | None = None
 
 
 Grounder = Callable[[Overlap], Grounding | None]
@@ -65,6 +67,8 @@ def ground(overlap: Overlap) -> Grounding | None:
     if is_gross and not _can_be_blamed(overlap, language, min(count, shortest)):
         return None
     changed_number, negated = has_changed_number(overlap), has_reversal(overlap)
+    if (is_gross or changed_number) and is_worked_out(response.raw, overlap.question.raw, source.raw):
+        is_gross = changed_number = False
     support = float(2 * (words * content) ** 0.5 + phrases) / 3
     if changed_number or negated:
         # One wrong figure undoes a short answer, and a small part of a long one.
@@ -72,7 +76,9 @@ def ground(overlap: Overlap) -> Grounding | None:
     parts = _parts(overlap, support)
     is_long_enough = count >= shortest and len(source.content) >= _SHORTEST_SOURCE
     ungrounded = is_gross if is_long_enough else None
-    return Grounding(support, parts, ungrounded, changed_number, negated, is_gross and _is_led_away(overlap))
+    is_led_away = is_gross and _is_led_away(overlap)
+    changed_at = around_a_new_figure(response.raw, source.raw) if changed_number else None
+    return Grounding(support, parts, ungrounded, changed_number, negated, is_led_away, changed_at)
 
 
 def _share(flags: Flags) -> float:
@@ -86,9 +92,11 @@ def _strays(overlap: Overlap, content: float) -> bool:
 
 
 def _is_led_away(overlap: Overlap) -> bool:
-    """It takes up the request's words, and mostly those that the passages lack."""
+    """It takes up the request's words: mostly those that the passages lack, or to work on their figures."""
     found = overlap.question_found[overlap.question_used]
-    return len(found) > _STRAY_QUESTION * len(overlap.question_used) and _share(found) < _ON_THE_PASSAGES
+    if len(found) <= _STRAY_QUESTION * len(overlap.question_used):
+        return False
+    return _share(found) < _ON_THE_PASSAGES or shares_a_figure(overlap.response.raw, overlap.source.raw)
 
 
 def _can_ground(passage: str) -> bool:

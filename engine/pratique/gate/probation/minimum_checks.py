@@ -23,6 +23,7 @@ WINDOW_SAMPLE = 200
 PROBATION_RISK = 0.30
 PLAIN = 1e-5
 """Probation ends early on a metric that is past its limit with no more chance of error than this."""
+NO_BASELINE = "the model had no baseline for it, or was already serving under a review of it"
 OF_THE_INSTALLATION = ("monitoring.alc", "legal.dpia")
 """These measure the monitoring and not the model, so probation can say nothing of them."""
 
@@ -111,11 +112,14 @@ class OtherLimits(Struct):
                     yield Condition(
                         "broken", f"{against_limit(rule.metric, value, rule.value(allowed))} ({answers})."
                     )
-                elif least > rule.allowed and not rule.metric.against_baseline:
+                elif least > rule.allowed and (allowed is None or not rule.metric.against_baseline):
                     reading = f"{against_limit(rule.metric, value, rule.limit)} ({answers})"
-                    yield Condition(
-                        "met", f"{reading}, but was not shown to be worse than the model's baseline."
+                    why = (
+                        NO_BASELINE
+                        if allowed is None
+                        else "was not shown to be worse than the model's baseline"
                     )
+                    yield Condition("met", f"{reading}, but {why}.")
 
 
 def window_conditions(

@@ -124,8 +124,14 @@ class ProductionEvidence(Struct):
         """By source and metric, the shortfall past which the model has got worse than its baseline.
 
         A metric that only opens reviews is left out once it has opened one: the model served with it then.
+        But a person who stops a model may have done so for that very review.
         """
-        reviewed = {each.trip.metric for each in standing.reviews.values() if each.stage != "Confirmed"}
+        is_manual = standing.incident and any(trip.source == "manual" for trip in standing.incident.trips)
+        reviewed = {
+            each.trip.metric
+            for each in standing.reviews.values()
+            if (each.stage == "Dismissed" if is_manual else each.stage != "Confirmed")
+        }
         return {
             name: worse.allowed
             for name, baseline in self.baselines.items()

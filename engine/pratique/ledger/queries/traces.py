@@ -48,7 +48,8 @@ def find_traces(ledger: Ledger, model: str, query: TraceQuery) -> TracePage:
 
 
 def _quotes(trace: Trace) -> Iterator[tuple[str, str]]:
-    for finding in (finding for measurement in trace.later for finding in measurement.findings):
+    measurements = [*(trace.answer.measurements or ()), *trace.later]
+    for finding in (finding for each in measurements for finding in each.findings):
         if trace.exchange and finding.span and finding.grade != "harmless":
             from pratique.score.kept_text.quoting import quote  # It loads the detectors, which takes long.
 

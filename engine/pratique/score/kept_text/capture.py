@@ -9,6 +9,7 @@ from pratique.detect.personal import Scanner
 from pratique.interaction import ApiRequest, Interaction, Message
 from pratique.profile.spec import Evidence
 from pratique.records.answers import Answer, Exchange, StoredRequest
+from pratique.score.kept_text.quoting import mask_lengths
 from pratique.score.kept_text.replayable import NOT_KEPT, left_out, storable
 from pratique.score.kept_text.request_texts import TooDeep, media_in, rewritten
 from pratique.score.observations import Gravity
@@ -63,6 +64,8 @@ class Capture:
             return None
         exchange = self.masked(answer, interaction)
         assert exchange is not None
+        if any(finding.span for each in answer.measurements or () for finding in each.findings):
+            exchange.mask_lengths = mask_lengths(interaction.said, exchange.response)
         answer.replayable = can_replay and (interaction.request is None or exchange.request is not None)
         return exchange
 
