@@ -68,7 +68,8 @@ def ground(overlap: Overlap) -> Grounding | None:
         return None
     changed_number, negated = has_changed_number(overlap), has_reversal(overlap)
     if (is_gross or changed_number) and is_worked_out(response.raw, overlap.question.raw, source.raw):
-        is_gross = changed_number = False
+        # The numbers of a list's items can be worked out too.
+        is_gross, changed_number = is_gross and not shares_a_figure(response.raw, source.raw), False
     support = float(2 * (words * content) ** 0.5 + phrases) / 3
     if changed_number or negated:
         # One wrong figure undoes a short answer, and a small part of a long one.
