@@ -16,7 +16,7 @@ _TOKEN = re.compile(f"{_IN_ANGLES.pattern}|{_IN_BRACKETS.pattern}")
 _BARE_CHANNEL = "assistantfinal"
 """What is left of gpt-oss's channels when the server drops their special tokens."""
 _ENVELOPE = re.compile(
-    r"""content=['"].*['"] additional_kwargs=|\[?(\w*(?:Message|Completion|Block)\w*)\(\w+=|"""
+    r"""content=['"].*['"] additional_kwargs=|\[?(\w{0,24}(?:Message|Completion|Block)\w{0,24})\(\w+=|"""
     r"\[?\{'(?:type': 'text', 'text|role': 'assistant', 'content|id': 'chatcmpl-.*'choices)': "
 )
 """A message as Python prints it. A template that is given a list for a string teaches a model to write so."""
