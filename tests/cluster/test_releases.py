@@ -104,13 +104,19 @@ def test_a_release_survives_kills_scaling_and_a_second_edit(stage):
 
 def test_with_one_gpu_each_release_takes_the_only_place_and_no_request_fails(stage):
     def release(command, outcome):
+        # A quota can miss a pod that is made as another ends, and would then admit the candidate beside it.
+        stage.kubectl("delete", "quota", "room", "--ignore-not-found")
+        stage.kubectl("create", "quota", "room", "--hard=requests.nvidia.com/gpu=1")
+        eventually(lambda: used().get("requests.nvidia.com/gpu") == "1", "the quota counts the replica")
         before = stage.revisions()
         stage.kubectl("patch", "md/support", *cast.rollout(command))
         status = stage.until("md/support", Released=outcome, Serving="True")["status"]
         assert stage.revisions() != before
         return status
 
-    stage.kubectl("create", "quota", "room", "--hard=requests.nvidia.com/gpu=1")
+    def used():
+        return stage.get("quota/room").get("status", {}).get("used", {})
+
     manifest = stage.manifest(release=BRIEF | {"prompts": 30}, sidecar={"meterGpus": False})
     manifest["spec"]["template"]["spec"]["containers"][0]["resources"] = {"limits": {"nvidia.com/gpu": 1}}
     stage.apply(manifest)
