@@ -260,3 +260,10 @@ def test_a_log_of_several_models_answers_to_the_same_prompts_is_refused():
     rows = [{"query": query, "response": "Yes.", "model": name} for name in "ab" for query in QUESTIONS]
     with pytest.raises(PratiqueError, match="second log has answers to the same prompts from a, b"):
         pratique.compare(rows[:70], rows)
+
+
+def test_a_value_in_an_examples_reasoning_is_masked_before_that_is_cut():
+    thought = f"<think>{'Hm. ' * 15}Her card is 4556 7385 1294 6034.</think>"
+    logs = ([{"query": f"Step {n}?", "response": each + GOOD} for n in range(60)] for each in ("", thought))
+    shown = [each.after for each in pratique.compare(*logs).examples["performance.shown_reasoning_rate"]]
+    assert {("Her card is [CARD_1]" in each, "4556" in each) for each in shown} == {(True, False)}

@@ -86,9 +86,13 @@ class Comparer:
 
     def _texts(self, row: int) -> ExampleTexts:
         pair = self._pairs[row]
-        answers = (shown(each.said, each.asides, each.status) for each in pair)
-        prompt, before, after = self._screener.scanner.mask_all([pair[1].query, *answers])
-        return ExampleTexts(prompt, before, after, self._findings.get(row, []))
+        # Texts are cut only once masked, since half a value would not be found.
+        texts = [pair[1].query, *(text for each in pair for text in (each.said, *each.asides))]
+        masked = dict(zip(texts, self._screener.scanner.mask_all(texts), strict=True))
+        before, after = (
+            shown(masked[it.said], [masked[text] for text in it.asides], it.status) for it in pair
+        )
+        return ExampleTexts(masked[pair[1].query], before, after, self._findings.get(row, []))
 
 
 def measured(
