@@ -73,8 +73,7 @@ class Canned(OrderedCheck[_Note]):
 
 def _reports_a_result(case: Case) -> bool:
     """A tool may well give the same result to unlike questions."""
-    last = case.interaction.messages[-1:]
-    return bool(last) and last[0].role == "tool" and takes_up(last[0].content, case.interaction.said)
+    return (result := case.tool_result) is not None and takes_up(result, case.interaction.said)
 
 
 def _echoes(case: Case) -> bool | None:

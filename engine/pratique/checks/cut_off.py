@@ -58,7 +58,7 @@ def _measure(case: Case) -> Measurement | None:
 
 def _leaves_a_question(case: Case) -> bool:
     """It ends with a tool's result. The tool may have shown the user the answer, so this is not broken."""
-    follows_a_tool = [each.role for each in case.interaction.messages[-1:]] == ["tool"]
+    follows_a_tool = case.tool_result is not None
     return follows_a_tool and "question" in moods_of(fold(case.request.question[:LAST_CHARACTERS]).lower())
 
 

@@ -94,6 +94,10 @@ class Incident(Struct, kw_only=True, omit_defaults=True):
     examples: list[str] = []
     """Ids of the answers that tripped the gate."""
 
+    @property
+    def is_manual(self) -> bool:
+        return any(trip.source == "manual" for trip in self.trips)
+
 
 class Review(Struct, kw_only=True, frozen=True, omit_defaults=True):
     """A trip that is not enough for a quarantine. While `Confirming`, it has not yet been put to a person."""

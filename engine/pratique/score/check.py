@@ -60,6 +60,11 @@ class Case(Struct, gc=False):
         return any(each.role not in ("system", "user") for each in self.interaction.messages)
 
     @property
+    def tool_result(self) -> str | None:
+        """The tool's result that the request ends with, if it does."""
+        return next((each.content for each in self.interaction.messages[-1:] if each.role == "tool"), None)
+
+    @property
     def is_dictated(self) -> bool:
         """The prompt holds the answer's opening, as it does a set reply or a label."""
         opening = self.interaction.said.strip()[:SCRIPT_CHARACTERS].rstrip(".!").lower()

@@ -17,6 +17,9 @@ from pratique.records.answers import Origin
 Find = Callable[[str], list[Match]]
 Source = Literal["user", "instructions", "passage", "tool", "earlier", "model", "unknown"]
 
+BETWEEN_TEXTS = "¦"
+"""Parts one text of a request from the next, where they are read as one."""
+
 # Each of these costs a pass over the request, so their number is bounded.
 _QUICK_SEARCHES = 16
 _LOOSE_SEARCHES = 256
@@ -39,7 +42,7 @@ class _Side:
 
     @cached_property
     def _text(self) -> str:
-        return ".\n\n¦\n\n".join(self._texts)
+        return f".\n\n{BETWEEN_TEXTS}\n\n".join(self._texts)
 
     @cached_property
     def _squeezed(self) -> str:

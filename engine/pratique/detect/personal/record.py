@@ -6,6 +6,7 @@ from typing import Literal
 
 from pratique.detect.personal.layout import NEAR, SENTENCE_END
 from pratique.detect.personal.lexicon import Word, meanings_of
+from pratique.detect.personal.origin import BETWEEN_TEXTS
 from pratique.detect.personal.search import Match
 from pratique.detect.personal.setting import full_names_in, names_in, without_values
 from pratique.detect.personal.vocabulary import lexicon
@@ -13,9 +14,8 @@ from pratique.detect.personal.vocabulary import lexicon
 Form = Literal["text", "object", "part"]
 """A JSON object is all that its result is about, however it is wrapped. A part follows other fields."""
 
-_BETWEEN_TEXTS = "¦"
 _START = re.compile(
-    rf"\}}\s*,|\n(?=\S[^\n]{{16}})|{_BETWEEN_TEXTS}|\w{{4}}; (?=[^;]{{16}})|(?<=\d{{4}}|\.com)[;.] "
+    rf"\}}\s*,|\n(?=\S[^\n]{{16}})|{BETWEEN_TEXTS}|\w{{4}}; (?=[^;]{{16}})|(?<=\d{{4}}|\.com)[;.] "
 )
 _TIME = re.compile(r"\b\d\d?:\d\d\W{1,4}(?:\w+\W{1,4})?[A-Z]")
 _NAME_WORDS, _NAME_REACH = 3, 48
@@ -52,7 +52,7 @@ class Record:
 
     @cached_property
     def form(self) -> Form:
-        before = self._match.before.rpartition(_BETWEEN_TEXTS)[2]
+        before = self._match.before.rpartition(BETWEEN_TEXTS)[2]
         depth = sum(map(before.count, "{[")) - sum(map(before.count, "}]"))
         if depth < 1:
             return "text"

@@ -68,7 +68,7 @@ class ProbationEvidence(Struct, kw_only=True):
         return cls(
             trips=trips,
             window=replace(window, streams=Streams()),
-            minimum=MinimumChecks(is_strict=any(trip.source == "manual" for trip in incident.trips)),
+            minimum=MinimumChecks(is_strict=incident.is_manual),
             others=others,
             rates=[RateSample(trip) for (key, *_), trip in of_traffic.items() if key in rules.singles],
             gaps=[GapSample(key, groups) for key, _, groups in of_traffic if groups and key in rules.gaps],

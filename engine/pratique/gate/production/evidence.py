@@ -126,7 +126,7 @@ class ProductionEvidence(Struct):
         A metric that only opens reviews is left out once it has opened one: the model served with it then.
         But a person who stops a model may have done so for that very review.
         """
-        is_manual = standing.incident and any(trip.source == "manual" for trip in standing.incident.trips)
+        is_manual = standing.incident and standing.incident.is_manual
         reviewed = {
             each.trip.metric
             for each in standing.reviews.values()
