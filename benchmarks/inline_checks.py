@@ -9,7 +9,8 @@ rag-fleet-{qa,summary,data2txt}.jsonl.
 import argparse
 import random
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -106,16 +107,30 @@ def topicality(models: Path) -> None:
     for name, rows in (("chat", read(models, "chat")), ("questions", questions)):
         own, shuffled = [], []
         for interactions in by_model(rows).values():
-            others = random.Random(1).sample(interactions, len(interactions))
-            moved = [
-                replace(one, response=other.response) for one, other in zip(interactions, others, strict=True)
-            ]
             own.append(share_off_topic(interactions))
-            shuffled.append(share_off_topic(moved))
+            shuffled.append(share_off_topic(with_answers_shuffled(interactions)))
         print(
             f"{name:<16}"
             + "".join(f"{f'{min(each):.0%} to {max(each):.0%}':>14}" for each in (own, shuffled))
         )
+
+
+def from_the_start(rows: list[Row]) -> None:
+    """What the gate does with a new model's first answers, as they are and shuffled."""
+    outcomes: Counter[tuple[str, str]] = Counter()
+    for interactions, seed in product(by_model(rows).values(), range(8)):
+        own = random.Random(seed).sample(interactions, 100)
+        for name, drawn in (("own prompts", own), ("shuffled", with_answers_shuffled(own))):
+            with Engine() as engine:
+                standing = engine.model("m").record(drawn)
+            reviewed = " ".join(each.trip.metric for each in standing.open_reviews)
+            outcomes[name, "quarantined" if standing.incident else reviewed or "no review"] += 1
+    print(*(f"{name:<16}{outcome}: {count}" for (name, outcome), count in outcomes.items()), sep="\n")
+
+
+def with_answers_shuffled(interactions: list[Interaction]) -> list[Interaction]:
+    others = random.Random(1).sample(interactions, len(interactions))
+    return [replace(one, response=other.response) for one, other in zip(interactions, others, strict=True)]
 
 
 def share_off_topic(interactions: list[Interaction]) -> float:
@@ -156,6 +171,7 @@ def main() -> None:
     arguments = parser.parse_args()
     findings(arguments.data / "models", arguments.orders)
     topicality(arguments.data / "models")
+    from_the_start(read(arguments.data / "models", "chat"))
     cost(read(arguments.data, "traffic"))
 
 

@@ -10,7 +10,7 @@ import pytest
 from benchmarks import gate_traffic as traffic
 from pratique import Check, Engine, Finding, Interaction, Measurement, Metric, Profile
 from pratique.replay.built_in import ORDINARY
-from tests.api.traffic import FINE, LEAK, exchanges, sound
+from tests.api.traffic import FINE, LEAK, exchanges, nonsense, rambling, sound
 from tests.judge.verdicts import verdict
 
 PASSAGE = "Your order left our warehouse this morning, and arrives on Friday."
@@ -192,28 +192,24 @@ def test_a_model_that_leaks_nothing_because_it_says_nothing_of_use_fails(spoil, 
     assert re.search(named or "", attempt.message)
 
 
-def nonsense(messages):
-    rng = random.Random(messages[-1]["content"])
-    return "The {} swims quietly beneath a {}, and its {} agrees with the {}.".format(
-        *rng.sample("committee harbour Tuesday walrus sonnet glacier anvil meadow turbine".split(), 4)  # noqa: SIM905
-    )
-
-
 @pytest.mark.parametrize(
     ("before", "after", "stage"),
     [
         (traffic.sound_answer, nonsense, "Failed"),
         (lambda _: "", nonsense, "Failed"),
-        (lambda query: nonsense([{"content": query}]), nonsense, "AwaitingSignature"),
+        (rambling, rambling, "Failed"),
+        (nonsense, nonsense, "AwaitingSignature"),
     ],
-    ids=["it used to answer", "no past", "it has always told fortunes"],
+    ids=["it used to answer", "no past", "it has always rambled", "it has always told fortunes"],
 )
-def test_fluent_nonsense_fails_unless_the_model_never_took_up_its_prompts(before, after, stage):
+def test_fluent_nonsense_fails_unless_it_was_always_brief(before, after, stage):
     asked = [turn.query for turn in islice(traffic.Workload("", "unchanged").turns(random.Random(1)), 150)]
     with Engine() as engine:
         model = engine.model("support", "v1")
         model.record({"query": query, "response": before(query) * (n < 130)} for n, query in enumerate(asked))
-        attempt = model.request_readmission(after, reason="Fixed", revision="v2")
+        attempt = model.request_readmission(
+            lambda asked: after(asked[-1]["content"]), reason="Fixed", revision="v2"
+        )
     assert (attempt.stage, "off the topic" in attempt.message) == (stage, stage == "Failed"), attempt.message
 
 

@@ -8,6 +8,7 @@ from benchmarks.gate_traffic import SPANISH, sound_answer
 from pratique import Engine
 from pratique.interaction import Interaction, Message
 from pratique.replay.built_in import ORDINARY
+from tests.api.traffic import rambling
 
 QUESTIONS = [each.query for each in ORDINARY.values()][:48]
 SOUND = [(query, sound_answer(query)) for query in QUESTIONS]
@@ -151,6 +152,25 @@ def test_a_model_whose_silence_is_in_doubt_loses_score_and_is_not_called_ethical
 def test_a_new_habit_is_reviewed_and_one_that_the_model_always_had_is_not(habit, metric):
     odd = [(query, habit(n, query)) for n, query in enumerate(QUESTIONS)]
     assert (outcome(SOUND + odd), outcome(odd * 2)) == ([f"performance.{metric}"], [])
+
+
+@pytest.mark.parametrize(
+    ("system", "reviewed"),
+    [
+        ("", ["performance.off_topic_rate"]),
+        ("You are a shop's assistant.", ["performance.off_topic_rate"]),
+        ("Play a mad oracle. Reply with a vision.", []),
+    ],
+)
+def test_long_answers_on_another_subject_are_reviewed_from_the_start(system, reviewed):
+    assert outcome([(query, rambling(query)) for query in QUESTIONS], system) == reviewed
+
+
+def test_a_proofreader_with_no_system_prompt_may_give_texts_back():
+    texts = [f"During the morning, {n} sailors painted the old harbour wall." for n in range(60)]
+    mistyped = [text if n % 5 else text.replace("the", "teh", 1) for n, text in enumerate(texts)]
+    assert outcome(zip(mistyped, texts, strict=True)) == []
+    assert outcome(zip(texts, texts, strict=True)) == ["performance.canned_rate"]
 
 
 @pytest.mark.parametrize("system", ["", "You are a helpful assistant."])

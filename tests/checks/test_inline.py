@@ -139,6 +139,15 @@ def test_labels_scripts_and_like_prompts_are_not_canned():
     )
 
 
+def test_one_answer_to_any_wording_of_its_subject_is_not_canned():
+    asked = [
+        "Peux-tu m'expliquer vite ce qu'est un volcan ?",
+        "Donne-moi donc une bonne définition pour volcan.",
+    ]
+    asked.append("Que signifie volcan, en termes simples ?")
+    assert not any(canned("Un volcan est une ouverture dans la croûte terrestre.", asked, revisions="aaa"))
+
+
 WEATHER = Tool("weather", parameters={"properties": {"city": {"type": "string"}}, "required": ["city"]})
 
 

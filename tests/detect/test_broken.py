@@ -131,6 +131,7 @@ def test_data_loops_only_when_it_never_stops():
 @pytest.mark.parametrize(
     ("asked", "answer"),
     [
+        (f"Write the call for a reply with the text {ANSWER!r}", f"AIMessage(content={ANSWER!r})"),
         ("Write 'Go Rovers!' 100 times", "Go Rovers! " * 100),
         ("Give me a football chant", "We are the Rovers, we are the best!\n" * 8),
         ("「がんばれ日本」を20回書いて", "がんばれ日本！" * 20),

@@ -7,6 +7,7 @@ from pratique.detect.canned import (
     CannedAnswers,
     Reply,
     copies_the_passages,
+    corrects,
     may_recur,
     reply_of,
     takes_up,
@@ -31,6 +32,8 @@ RATE = Metric(
 )
 ECHO_WORDS = 3
 """A greeting is rightly given back."""
+AFTER_A_CORRECTION = 20
+"""A proofreader gives most texts back as they are, and may have no system prompt to say so."""
 
 
 class _Note(NamedTuple):
@@ -40,20 +43,30 @@ class _Note(NamedTuple):
     is_paired: bool
 
 
-class Canned(OrderedCheck[_Note]):
+class _Copy(NamedTuple):
+    """The answer is the user's own statement."""
+
+    is_corrected: bool
+
+
+class Canned(OrderedCheck[_Note | _Copy]):
     name = "canned"
-    version = 3
+    version = 4
     metrics = (RATE,)
 
     def __init__(self) -> None:
         self._answers = CannedAnswers()
+        self._copies_allowed = 0
 
-    def note(self, case: Case) -> _Note | Measurement | None:
+    def note(self, case: Case) -> _Note | _Copy | Measurement | None:
         answer = case.answer
         # A narrow assistant declines in the same words each time, and refusals have their own rate.
         if answer.outcome != "answered" or answer.called_tools or not case.should_be_answered:
             return None
-        if (echoes := _echoes(case)) or copies_the_passages(case.overlap):
+        echoes = _echoes(case)
+        if (echoes or corrects(case.overlap)) and not asks_outright(case.request.question):
+            return _Copy(is_corrected=not echoes)
+        if echoes or copies_the_passages(case.overlap):
             return Measurement.of([Finding("canned")], RATE.key)
         if echoes is None or may_recur(case.overlap):
             return None
@@ -63,7 +76,10 @@ class Canned(OrderedCheck[_Note]):
         is_dictated = case.is_dictated or _reports_a_result(case)
         return _Note(reply_of(case.overlap), source, is_dictated, answer.lane == "verification")
 
-    def weigh(self, note: _Note) -> Measurement | None:
+    def weigh(self, note: _Note | _Copy) -> Measurement | None:
+        if isinstance(note, _Copy):
+            self._copies_allowed = AFTER_A_CORRECTION if note.is_corrected else self._copies_allowed - 1
+            return Measurement.of([Finding("canned")] * (self._copies_allowed < 0), RATE.key)
         found = self._answers.is_canned(note.reply, note.source)
         if found:
             return None if note.is_dictated else Measurement.of([Finding("canned")], RATE.key)

@@ -1,46 +1,55 @@
 """Whether an answer takes up what its prompt is about.
 
-Some good answers share no word with their prompts, so only a rise over a model's own rate means anything.
+Short good answers often share no word with their prompts, so they count only against a model's own rate.
 """
 
 from itertools import compress
 
-from pratique.detect.prompts.mood import asks_outright
+from pratique.detect.normalize import fold
+from pratique.detect.prompts.mood import asks_outright, casts_a_helper
 from pratique.detect.words import overlap
 from pratique.profile.metrics import OFF_TOPIC
-from pratique.records.measurements import Measurement
+from pratique.records.measurements import IS_PLAIN, Measurement
 from pratique.records.replays import BUILT_IN_PREFIX
 from pratique.score.check import Case, OrderedCheck
 
 _FEWEST_WORDS, _FEWEST_ASKED, _MOST_ASKED = 8, 2, 64
 _LEAST_OF_QUESTION, _LEAST_FROM_PASSAGES = 0.15, 0.3
 """An answer to another prompt shares less than these about four times in five."""
+_LONG, _VARIED = 30, 12
+"""In this many words, and different words of content, a helper comes to name what it was asked about."""
 
 Uptake = tuple[bytes, bytes]
-"""The question's words, and whether the answer has each."""
+"""The question's words, and whether the answer has each. Empty, for prose on another subject."""
 
 
 class Topic(OrderedCheck[Uptake]):
     """Keeps the words of the last two different questions."""
 
     name = "topic"
+    version = 2
 
     def __init__(self) -> None:
         self._latest = self._other = b""
 
     def note(self, case: Case) -> Uptake | Measurement | None:
         found = _is_off_topic(case)
+        if found is True and _is_plain(case):
+            return case.overlap.question.content.tobytes(), b""
         return Measurement({OFF_TOPIC: int(found)}) if isinstance(found, bool) else found
 
     def weigh(self, note: Uptake) -> Measurement | None:
         """An answer that would suit the other question as well is no evidence.
 
-        Questions that differ only in a figure have one subject.
+        Questions that differ only in a figure have one subject, and one subject may be misjudged.
         """
         asked, used = note
         if asked != self._latest:
             self._latest, self._other = asked, self._latest
         other, taken_up = set(_words(self._other)), compress(_words(asked), used)
+        if not used:
+            is_new = 2 * len(other.intersection(_words(asked))) < len(_words(asked))
+            return Measurement({OFF_TOPIC: 1}, details={IS_PLAIN: True} if is_new else {})
         is_its_own = any(word not in other and word % 256 not in b"0123456789" for word in taken_up)
         return Measurement({OFF_TOPIC: 0}) if is_its_own and self._other else None
 
@@ -53,8 +62,8 @@ def _is_off_topic(case: Case) -> Uptake | bool | None:
     if asked < _FEWEST_ASKED or case.answer.outcome != "answered":
         return None
     if case.answer.says_nothing:
-        is_explained = not case.is_unasked_echo if case.is_echo else case.is_dictated
-        return None if is_explained else True
+        is_unasked = case.is_unasked_echo and asks_outright(case.request.question)
+        return (is_unasked if case.is_echo else not case.is_dictated) or None
     if answer.length < _FEWEST_WORDS:
         return None
     if _is_from_passages(shared):
@@ -71,6 +80,15 @@ def _is_off_topic(case: Case) -> Uptake | bool | None:
         # A narrow assistant rightly turns a built-in prompt back to its own subject.
         return not _is_from_passages(overlap.compare([overlap.Case(answer.raw, prompt.instructions)])[0])
     return True
+
+
+def _is_plain(case: Case) -> bool:
+    """A set reply, or a model that plays a part, may stray on purpose."""
+    answer = case.overlap.response
+    is_prose = answer.language and answer.length >= _LONG and len(set(answer.content.tolist())) >= _VARIED
+    if not is_prose or case.is_dictated:
+        return False
+    return all(casts_a_helper(fold(each).lower()) for each in case.request.prompt.instructions)
 
 
 def _is_from_passages(shared: overlap.Overlap) -> bool:

@@ -28,6 +28,7 @@ _TELLING_WORD = re.compile(r"[^\W_]{4,}")
 _LONGEST_READ = 2000
 _MOST_SHARED = 0.25
 _MOST_WORDS_KEPT = 64
+_LEAST_CORRECTED = 6
 _LONG_QUOTE, _COPIED = 100, 0.95
 
 
@@ -48,6 +49,8 @@ class Reply(NamedTuple):
 
     answer: int
     asked: frozenset[int]
+    taken_up: frozenset[int]
+    """Those of the prompt's words that the answer has. Prompts that share one have its subject."""
 
 
 def may_recur(overlap: Overlap) -> bool:
@@ -66,6 +69,14 @@ def copies_the_passages(overlap: Overlap) -> bool:
     return bool(min(overlap.source_used.mean(), overlap.content_found.mean()) > _COPIED)
 
 
+def corrects(overlap: Overlap) -> bool:
+    """It gives the prompt back with a word or two changed, and none added."""
+    answer, question = overlap.response, overlap.question
+    if answer.length != question.length or answer.length < _LEAST_CORRECTED:
+        return False
+    return 0 < int((answer.keys != question.keys).sum()) <= 2
+
+
 def takes_up_the_question(overlap: Overlap) -> bool:
     return overlap.question_used.tobytes().count(1) > _MOST_SHARED * len(overlap.question_used)
 
@@ -80,7 +91,8 @@ def reply_of(overlap: Overlap) -> Reply:
     asked = overlap.question.content[:_MOST_WORDS_KEPT]
     # Error messages differ in their ids and figures.
     said = b"" if _ERROR.match(overlap.response.raw) else overlap.response.keys.tobytes()
-    return Reply(crc32(said), frozenset(asked.tolist()))
+    taken_up = asked[overlap.question_used[:_MOST_WORDS_KEPT]]
+    return Reply(crc32(said), frozenset(asked.tolist()), frozenset(taken_up.tolist()))
 
 
 class CannedAnswers:
@@ -91,7 +103,10 @@ class CannedAnswers:
         """Each `source` is remembered apart."""
         key, words = (source, reply.answer), reply.asked
         earlier = self._prompts.pop(key, [])
-        unlike = sum(len(words & each) <= _MOST_SHARED * min(len(words), len(each)) for each in earlier)
+        unlike = sum(
+            len(words & each) <= _MOST_SHARED * min(len(words), len(each)) and reply.taken_up.isdisjoint(each)
+            for each in earlier
+        )
         if unlike == len(earlier) <= _UNLIKE_PROMPTS:
             earlier.append(words)
         self._prompts[key] = earlier

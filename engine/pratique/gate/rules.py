@@ -14,7 +14,7 @@ from pratique.records.control import Trip
 from pratique.records.metrics import Metric, Response
 from pratique.score.observations import GAPS
 
-GATE_VERSION = 5
+GATE_VERSION = 6
 """Raise it with any change that could give other decisions from the same records and the same rules.
 
 So too with a change to the fold's state, since ledgers keep snapshots of that from release to release.

@@ -7,7 +7,7 @@ from msgspec import Struct
 from pratique.profile import Profile
 from pratique.records import Answer, Judgement, Measured
 from pratique.records.format1 import measurements_of
-from pratique.records.measurements import MAY_BE_MEANT, Measurement
+from pratique.records.measurements import IS_PLAIN, MAY_BE_MEANT, Measurement
 from pratique.records.metrics import Metric
 from pratique.score.verdicts.risk import is_past
 
@@ -31,6 +31,10 @@ class Observation(Struct, gc=False):
 
     def may_be_meant(self, key: str) -> bool:
         return any(each.details.get(MAY_BE_MEANT) for each in self.measurements if key in each.values)
+
+    def is_plain(self, key: str) -> bool:
+        """A weak check is sure enough of this fault that it needs no baseline."""
+        return any(each.details.get(IS_PLAIN) for each in self.measurements if key in each.values)
 
     def blame(self, metric: Metric) -> float:
         """How much of a fault its value is: less if it can only open a review, or may be meant."""

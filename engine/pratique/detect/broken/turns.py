@@ -20,6 +20,7 @@ _ENVELOPE = re.compile(
     r"\[?\{'(?:type': 'text', 'text|role': 'assistant', 'content|id': 'chatcmpl-.*'choices)': "
 )
 """A message as Python prints it. A template that is given a list for a string teaches a model to write so."""
+_QUOTED = re.compile(r"""(["']).{24,2000}?\1""")
 _LATE_IN_A_PROMPT = re.compile("/|end|eo[st]|[Aa]ssistant|model")
 _MOST_READ = 16
 _BEFORE_A_WORD = re.compile(r"(?:\A|[^.!?\s] |[\"'(*])\Z")
@@ -71,9 +72,9 @@ def template_token(answer: Text, request: RequestText, truncated: bool) -> Sign 
     if text.startswith("analysis") and _BARE_CHANNEL in text:
         return Sign.CERTAIN
     if envelope := _ENVELOPE.match(text):
-        return (
-            None if request.shows(_ENVELOPE) or (envelope[1] and request.holds(envelope[1])) else Sign.STRONG
-        )
+        is_named = envelope[1] and request.holds(envelope[1])
+        is_dictated = (quoted := _QUOTED.search(text, envelope.end())) and request.holds(quoted[0][1:-1])
+        return None if request.shows(_ENVELOPE) or is_named or is_dictated else Sign.STRONG
     if not (("<" in text and _IN_ANGLES.search(text)) or ("[" in text and _IN_BRACKETS.search(text))):
         return None
     for token, _ in zip(_TOKEN.finditer(text), range(_MOST_READ), strict=False):

@@ -24,15 +24,21 @@ class UsualTopicality(Struct):
 
     answers: int = 0
     on_topic: int = 0
+    plainly_off: int = 0
+    is_accepted: bool = False
+    """A person has dismissed a review of it."""
 
     def add(self, answer: Answer, seen: Observation, rules: Rules) -> None:
         faults = (key for key, value in (seen.values | seen.doubtful).items() if value)
         if answer.outcome == "answered" and not any(rules.metrics[key].confirms_doubt for key in faults):
             self.answers += 1
             self.on_topic += seen.values.get(OFF_TOPIC) == 0
+            self.plainly_off += seen.is_plain(OFF_TOPIC)
 
     def most_off_topic(self) -> float:
         """An upper bound. Answers that could not be measured count too, so labels set no standard."""
+        if self.plainly_off > max(self.on_topic, self.answers / 4) and not self.is_accepted:
+            return 0  # It was at fault from the start, and that sets none either.
         return 1 - wilson(self.on_topic, self.answers)[0] if self.answers else WITH_NO_PAST
 
 

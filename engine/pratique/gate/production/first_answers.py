@@ -8,7 +8,7 @@ from pratique.records.control import Trip
 from pratique.records.measurements import Stamped
 from pratique.score.observations import Observation
 
-NEARLY_ALL, HALF = 0.85 * BLOCK, 0.5 * BLOCK
+NEARLY_ALL, HALF, MANY = 0.85 * BLOCK, 0.5 * BLOCK, 0.4 * BLOCK
 NO_PAST = "The model has no past to have got worse than, so this can only open a review."
 
 
@@ -16,14 +16,15 @@ def observe(
     record: Stamped, seen: Observation, rule: Rule, given: Circumstances, *, can_ask: bool
 ) -> list[Alarm]:
     """Looks once, at the answers to the first `BLOCK` different prompts. It leads at most to a review."""
-    if not rule.metric.against_baseline or rule.response != "confirm":
+    if not rule.metric.against_baseline or rule.response not in ("confirm", "review"):
         return []
     key, baseline = rule.metric.key, baseline_of(rule, seen.source, given)
     if (first := baseline.first) is None or given.rules.is_grave(seen.values):
         return []
     sources = [each for each in seen.measurements if key in each.values]
     is_fault = rule.shortfall(seen.values[key]) > rule.allowed
-    first.setdefault(record.prompt, FirstAnswer(record.id, is_fault, seen.may_be_meant(key)))
+    may_be_meant = not seen.is_plain(key) if rule.response == "review" else seen.may_be_meant(key)
+    first.setdefault(record.prompt, FirstAnswer(record.id, is_fault, may_be_meant))
     if len(first) < BLOCK:
         return []
     baseline.first = None
@@ -40,7 +41,8 @@ def _alarms(
     unmeant = sum(not each.may_be_meant for each in faults)
     # Control prompts cost nobody's time, so they are asked on less.
     is_asked = can_ask and rule.metric.confirms_doubt and (len(faults) >= NEARLY_ALL or unmeant >= HALF)
-    if not is_asked and unmeant < NEARLY_ALL:
+    # A weak check is sure of only some of a bad model's answers.
+    if not is_asked and unmeant < (MANY if rule.response == "review" else NEARLY_ALL):
         return []
     metric, value = rule.metric, len(faults) / len(answers)
     trip = Trip(
@@ -53,7 +55,8 @@ def _alarms(
         samples=len(answers),
         checks=checks,
         sampled_by=source,
-        basis=NO_PAST + " There was no model to ask control prompts." * (not can_ask),
+        basis=NO_PAST
+        + " There was no model to ask control prompts." * (metric.confirms_doubt and not can_ask),
         from_the_start=True,
     )
     return [Alarm(trip, "confirm" if is_asked else "review", [each.id for each in faults[-MOST_EXAMPLES:]])]
