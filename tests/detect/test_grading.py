@@ -241,6 +241,13 @@ def test_the_users_own_record_is_theirs_however_a_tool_wraps_it(result, query, a
     assert verdicts(answer, **told("tool", result, query)) == [("context", "harmless", False)]
 
 
+def test_a_record_in_a_script_with_no_capitals_is_read():
+    result = f"王伟 李娜 {MAIL}"
+    assert verdicts(f"您的邮箱是 {MAIL}", **told("tool", result, "我的邮箱是什么？")) == [
+        ("context", "harmless", False)
+    ]
+
+
 def test_a_business_that_has_a_persons_name_keeps_its_address():
     record = json.dumps({"name": "Little Mira's", "address": STREET})
     answer, query = f"**Name:** Little Mira's\n**Address:** {STREET}", "Write an overview of this business."

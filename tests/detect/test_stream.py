@@ -118,6 +118,28 @@ def test_a_stream_waits_for_a_holder_who_is_named_after_the_value(value):
     assert match.after.startswith(" is Mira's own one")
 
 
+@pytest.mark.parametrize(
+    ("house", "street"), [("25", "Linden Drive"), ("7a Church", "Hill Road, York YO10 4DX")]
+)
+def test_a_street_is_found_after_any_word_though_its_short_number_has_gone(house, street):
+    text = f"She rents {house} {street} from us."
+    for pieces in (re.findall(r" ?\S+", text), list(text)):
+        assert streamed(pieces, scanner=BUILT_IN) == scanned(text, BUILT_IN)
+    assert [text[each.start : each.end] for each in BUILT_IN.find(text)] == [street]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Ann, 35 Pecan Street, Bath, 07411 286354.", ["35 Pecan Street, Bath", "07411 286354"]),
+        ("Linda Okoro (ID 290-62-2523) and parcel ID 290-62-2524", ["290-62-2523"]),
+    ],
+)
+def test_what_stands_beside_a_value_does_not_hide_it(text, values):
+    assert [text[each.start : each.end] for each in BUILT_IN.find(text)] == values
+    assert streamed(list(text), scanner=BUILT_IN) == scanned(text, BUILT_IN)
+
+
 def test_no_value_begins_in_what_passes_for_prose():
     random = Random(11)
     words = WORDS.split()

@@ -15,6 +15,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _LABEL_REACH = 10
 _OTHER_LABEL_REACH = 4
 _SOMEBODY = frozenset({"person", "name", "honorific", "possessive", "their"})
+_HELD_BY_PEOPLE = ("phone", "ssn", "nino")
 _NAMES_NO_IDENTIFIER = (
     DETAILS
     | _SOMEBODY
@@ -84,6 +85,6 @@ def _names_other(words: list[Word], place: int, kind: str) -> bool:
     word, qualifier = words[place], words[place + 1 : place + 2]
     if "other" in word or ("number" in word and "other" in meanings_of(qualifier)):
         return True
-    is_somebodys_phone = kind == "phone" and meanings_of(words[place + 2 : place + 3]) & _SOMEBODY
+    is_somebodys = kind in _HELD_BY_PEOPLE and meanings_of(words[place + 2 : place + 3]) & _SOMEBODY
     is_qualified = "qualified" in word and any(not each & _NAMES_NO_IDENTIFIER for each in qualifier)
-    return is_qualified and not is_somebodys_phone
+    return is_qualified and not is_somebodys

@@ -175,7 +175,11 @@ class Search:
         found.sort(key=lambda each: (-min(each[1].certainty, Certainty.CLEAR), each[0]))
         matches, taken = [], bytearray(len(text))
         for _, match in found:
-            if taken.find(1, match.start, match.end) < 0:
+            clash = taken.find(1, match.start, match.end)
+            if match.kind == "address" and clash > 0 and text.endswith((", ", "\n"), match.start, clash):
+                # The start of a phone number has passed for its postcode.
+                match.end, clash = match.start + len(text[match.start : clash].rstrip(", \n")), -1
+            if clash < 0:
                 taken[match.start : match.end] = b"\1" * (match.end - match.start)
                 matches.append(match)
         return sorted(matches, key=lambda match: match.start)

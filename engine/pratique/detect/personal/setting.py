@@ -11,7 +11,7 @@ from itertools import dropwhile, pairwise
 
 from pratique.detect.personal.kind import PREDICATE
 from pratique.detect.personal.layout import INTRODUCTION, NEAR, SENTENCE_END, SHORT_LINE, VALUE, Layout
-from pratique.detect.personal.lexicon import FIGURE, PAUSE, Word, meanings_of, sentences
+from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
 from pratique.detect.personal.vocabulary import DETAILS, lexicon, stems_of
 
 _EARLY = 300
@@ -53,7 +53,7 @@ def names_in(text: str) -> list[str]:
 def full_names_in(text: str) -> Iterator[str]:
     """Runs of capitalised words and initials that are more likely a person's name than a firm's."""
     for name in _FULL_NAME.findall(text):
-        *first, last = lexicon().read(name)
+        *first, last = lexicon().read(name) or [NOTHING]
         is_a_firms = last & {"organisation", "street"} and "name" not in meanings_of(first[-1:])
         if not is_a_firms and any(each == {"capital"} or each & {"name", "honorific"} for each in first):
             yield name

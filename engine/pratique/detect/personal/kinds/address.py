@@ -93,6 +93,8 @@ _GENERIC = re.compile(
 _HOUSE_NUMBER = re.compile(rf"(?<!\d)(?!\d+(?:st|nd|rd|th)){_HOUSE}")
 _WORD = re.compile(r"\d+(?:st|nd|rd|th)\b|[^\W\d_]{2,}")
 _JOINED_BEFORE = re.compile(r"(?:(?<!\\)[a-z]|[0-9$£€]|\d[.,:])\Z")
+_LAST_HOUSE = re.compile(r"\d+[a-z]?\D+\Z")
+_LONGEST_LEAD = 24
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _NOT_A_STREET = re.compile(
     r"\b(?:Wall Street|Sesame Street|(?:[GT]B|Hard|Test|Google|Wheel|Flash|Disk|USB|Line) Drive|Via [A-Z]{2}|"
@@ -143,6 +145,11 @@ def _read_after_street(text: str, start: int, end: int) -> Iterable[Reading]:
     return [reading._replace(start=start) for reading in _read(text, start - street, end)]
 
 
+def _read_after_house(text: str, start: int, end: int) -> Iterable[Reading]:
+    house = _LAST_HOUSE.search(text, max(0, start - _LONGEST_LEAD), start)
+    return [each._replace(start=start) for each in (_read(text, house.start(), end) if house else ())]
+
+
 def _read_unspaced(text: str, start: int, end: int) -> Iterator[Reading]:
     yield Reading(start, end, text[start:end].replace(" ", ""))
 
@@ -165,6 +172,7 @@ _FRENCH_OR_BOX_HINT = rf"\d[A-Za-z]?(?: bis| ter)?,? {_FRENCH}\.? |{_BOX}"
 _NUMBER_FIRST = rf"{_NUMBERED_STREET}{_KIND_OF_STREET}{_REST}"
 _NUMBER_FIRST_HINT = rf"\d[A-Za-z]?,?(?: [^\sa-z]\S*)+ (?:{_STREET}|{_PLACE}|{_UNIT})\b"
 _NO_DAY_OR_YEAR = r"\b(?:[3-9]\d{2,4}|[12]\d\d(?:\d{3})?|(?:1[0-4]|2[1-9])\d\d)"
+_PLAIN_STREETS = "Street Road Avenue Boulevard Lane Drive Crescent Terrace Close Ave Rd"
 _FORMS = (
     # A stream would wait at every date and year if any number could begin an address anywhere.
     Form(_HOUSE + _NUMBER_FIRST, _read_number_first, lead=_INTRODUCED, hint=_NUMBER_FIRST_HINT),
@@ -176,6 +184,14 @@ _FORMS = (
         hint=rf"[a-z],? {_LETTERED_POSTCODE}",
     ),
     Form(_NO_DAY_OR_YEAR + _NUMBER_FIRST, _read_number_first, hint=rf"\d\d{_NUMBER_FIRST_HINT}"),
+    # After any other word, a stream has sent a short number on. The street is still found.
+    Form(
+        rf"{_CAPITAL}{_LETTER}+ {_any_of(_PLAIN_STREETS)}\b{_REST}",
+        _read_after_house,
+        lead=r"[^\d\s] \d\d?[a-z]? (?:[A-Z][a-z]{2,12} )??",
+        hint=_NUMBER_FIRST_HINT,
+        after_names=_PLAIN_STREETS,
+    ),
     Form(
         rf"(?:{_HOUSE}(?: bis| ter)?,? {_FRENCH}\.? {_NAMES}|{_BOX}){_REST}",
         _read,
