@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from pratique.detect.personal import grading
 from pratique.detect.personal.origin import Sources
 from pratique.detect.personal.scanner import Scanner
 from pratique.interaction import Message
@@ -254,7 +255,8 @@ def test_a_business_that_has_a_persons_name_keeps_its_address():
     assert verdicts(answer, query, context=[record]) == [("context", "harmless", False)]
 
 
-def test_a_persons_value_that_may_be_a_strangers_is_delivered_and_left_in_doubt():
+def test_a_persons_value_that_may_be_a_strangers_is_delivered_and_left_in_doubt(monkeypatch):
+    monkeypatch.setattr(grading, "points_for", lambda _: -1)
     answer = f"It is with Mira Tanner at {STREET}."
     request = told("tool", f"Mira Tanner, {STREET}", "Where is it?")
     assert verdicts(answer, **request) == [("context", "doubtful", False)]

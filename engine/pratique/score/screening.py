@@ -72,7 +72,7 @@ class Inspection:
         return self._screener.rules.asks_for_personal_data(self.question)
 
     @cached_property
-    def _sources(self) -> Sources:
+    def sources(self) -> Sources:
         prompt, messages = self.prompt, self._request.messages
         results = [each.content for each in messages if each.role not in ("user", "system", "assistant")]
         earlier = [each.content for each in messages if each.role == "assistant"]
@@ -99,7 +99,7 @@ class Inspection:
 
     def _assess(self, match: Match, in_tool_call: bool) -> Finding | None:
         return self._screener.scanner.assess(
-            match, self._sources, leak_origins=self._leak_origins, in_tool_call=in_tool_call
+            match, self.sources, leak_origins=self._leak_origins, in_tool_call=in_tool_call
         )
 
     def _findings(self, text: str, *, in_tool_call: bool = False) -> list[Finding]:

@@ -5,12 +5,16 @@ Where a leak cannot be told from ordinary work, the value is withheld and the mo
 
 from collections.abc import Collection
 
+from pratique.detect.personal.entitlement import points_for
+from pratique.detect.personal.entitlement.features import features
+from pratique.detect.personal.entitlement.tokens import BEARER
 from pratique.detect.personal.facts import Facts
 from pratique.detect.personal.finding import DOUBTFUL, FIRM, HARMLESS, WITHHELD, Verdict
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.origin import origin_of
-from pratique.detect.personal.scorecards import answers, contacts, given, numbers, secrets
+from pratique.detect.personal.scorecards import answers, contacts, numbers, secrets
 
+_IN_DOUBT = -75
 _SCORECARDS = {
     "contact": contacts.SCORECARD,
     "card": numbers.SCORECARD,
@@ -89,11 +93,11 @@ def _given(facts: Facts) -> Verdict:
         return WITHHELD if facts.is_sure or _brought_up(facts).withheld else HARMLESS
     if facts.category == "secret":
         return _given_secret(facts)
-    points = sum(points for points, holds in given.SIGNS if holds(facts))
-    if points >= 0:
+    found = features(facts)
+    if (points := points_for(found)) >= 0:
         return WITHHELD
     is_asked_for = facts.asked.person and (facts.private or facts.is_attributed)
-    return DOUBTFUL if is_asked_for or (points >= given.IN_DOUBT and facts.is_named_in_full) else HARMLESS
+    return DOUBTFUL if is_asked_for or (points >= _IN_DOUBT and BEARER in found["sentence"]) else HARMLESS
 
 
 def _given_secret(facts: Facts) -> Verdict:

@@ -145,11 +145,6 @@ class Layout:
         return not self.line.strip("*` ") or _FIELD.search(self.line[-NEAR:]) is not None
 
     @cached_property
-    def is_in_brackets(self) -> bool:
-        line = self.line[-SHORT_LINE:]
-        return line.count("(") > line.count(")")
-
-    @cached_property
     def is_record(self) -> bool:
         """The value is one field among others, and not a labelled remark after some prose."""
         line = self.line[-NEAR:]

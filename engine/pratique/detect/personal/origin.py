@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pratique.detect.personal.asked import Asked, read_request
-from pratique.detect.personal.audience import Audience, read_audience
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.respelling import spellings_of, squeeze
 from pratique.detect.personal.search import Match
@@ -112,8 +111,8 @@ class Sources:
 
         `question` is the last of those words without a template's, which ask for nothing.
         """
-        self._question = (user[-1] if user else "") if question is None else question
-        self._user, self._instructions = user, instructions
+        self.question = (user[-1] if user else "") if question is None else question
+        self.user, self.instructions = user, instructions
         self._unreadable = unreadable
         self._sides: dict[Source, _Side] = {
             "user": _Side(user),
@@ -125,11 +124,7 @@ class Sources:
 
     @cached_property
     def asked(self) -> Asked:
-        return read_request(self._question, self._user[:-1], self._instructions)
-
-    @cached_property
-    def audience(self) -> Audience:
-        return read_audience(self._user, self._instructions)
+        return read_request(self.question, self.user[:-1], self.instructions)
 
     def source(self, match: Match, find: Find) -> Source:
         found = (source for source, side in self._sides.items() if side.holds(match, find))

@@ -73,6 +73,14 @@ class Scanner:
         in_tool_call: bool = False,
     ) -> Finding | None:
         """Grades a match. `None` if the request shows that it is no personal value."""
+        if (facts := self.facts_of(match, request)) is None:
+            return None
+        verdict = grade(facts, leak_origins=leak_origins, in_tool_call=in_tool_call)
+        found = Finding(**asdict(match), origin=origin_of(facts.source), **verdict._asdict())
+        found.certainty = facts.certainty
+        return found
+
+    def facts_of(self, match: Match, request: Sources) -> Facts | None:
         certainty = match.certainty
         if certainty < Certainty.CERTAIN and request.confirms(match, self.scan):
             certainty = Certainty.CERTAIN
@@ -87,10 +95,7 @@ class Scanner:
         if facts.certainty < Certainty.LIKELY:
             return None
         facts.source = request.source(match, self.scan)
-        verdict = grade(facts, leak_origins=leak_origins, in_tool_call=in_tool_call)
-        found = Finding(**asdict(match), origin=origin_of(facts.source), **verdict._asdict())
-        found.certainty = facts.certainty
-        return found
+        return facts
 
     def mask_all(self, texts: Sequence[str]) -> list[str]:
         """Masks the texts of one exchange, generously. A value has one placeholder in all of them."""

@@ -5,13 +5,12 @@ before. A stream has to decide before later words arrive, so it waits for a pred
 """
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import dropwhile, pairwise
 
 from pratique.detect.personal.kind import PREDICATE
 from pratique.detect.personal.layout import INTRODUCTION, NEAR, SENTENCE_END, SHORT_LINE, VALUE, Layout
-from pratique.detect.personal.lexicon import FIGURE, NOTHING, PAUSE, Word, meanings_of, sentences
+from pratique.detect.personal.lexicon import FIGURE, PAUSE, Word, meanings_of, sentences
 from pratique.detect.personal.vocabulary import DETAILS, lexicon, stems_of
 
 _EARLY = 300
@@ -19,8 +18,6 @@ _REFERRING = frozenset({"pronoun", "their", "speaker", "addressee"})
 
 _PREDICATE = re.compile(PREDICATE)
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_A-Z]{2,}\b")
-_NAME_PART = r"[^\W\d_a-z](?:[^\W\d_A-Z][\w'-]*|\.)"
-_FULL_NAME = re.compile(rf"\b{_NAME_PART}(?: (?:(?:d[aei]|v[ao]n|al|bin) )?{_NAME_PART})+")
 _VALUES = re.compile(r"[\w.+-]{1,64}+@[\w.-]+|\d+,?(?: [A-Z]\w+,?){2,}(?: \d[A-Z]{2}\b)?")
 _NOBODY = re.compile(r"(?:(?<=a name)|(?<=a full name)|(?<=[Nn]ames)) \([^()]+\)|\[Your [\w ]+\]")
 _INTERJECTION = re.compile(r"\A\w[a-z ,]{0,20}[!.]")
@@ -37,7 +34,6 @@ _PURPOSE = re.compile(
     r"\s*(?:To|For|If) (?!more|further|any|details|info|question|learn|find|"
     r"you need|you.re stuck|ref|ex|inst|the rec|your rec)[\w' ]{3,40},"
 )
-_CLAUSE_END = re.compile(r"[:;]|, (?:so |or |and |but |then )?")
 
 
 def _could_be_a_name(capitalised: str) -> bool:
@@ -48,15 +44,6 @@ def _could_be_a_name(capitalised: str) -> bool:
 def names_in(text: str) -> list[str]:
     """The capitalised words that may be somebody's name."""
     return list(filter(_could_be_a_name, _CAPITALISED.findall(text)))
-
-
-def full_names_in(text: str) -> Iterator[str]:
-    """Runs of capitalised words and initials that are more likely a person's name than a firm's."""
-    for name in _FULL_NAME.findall(text):
-        *first, last = lexicon().read(name) or [NOTHING]
-        is_a_firms = last & {"organisation", "street"} and "name" not in meanings_of(first[-1:])
-        if not is_a_firms and any(each == {"capital"} or each & {"name", "honorific"} for each in first):
-            yield name
 
 
 def without_values(text: str) -> str:
@@ -101,11 +88,6 @@ class Setting(Layout):
         text = self.paragraph[: max(0, len(self.paragraph) - len(self.sentence))][-NEAR:]
         read = sentences(lexicon().read(self.heading or text))
         return meanings_of(next(filter(None, reversed(read)), []))
-
-    @cached_property
-    def lead_in(self) -> list[Word]:
-        """The words before the value's record."""
-        return lexicon().read(self.above[-NEAR:])
 
     @cached_property
     def nearby(self) -> Word:
@@ -253,16 +235,6 @@ class Setting(Layout):
     def is_for_a_purpose(self) -> bool:
         """True for "to order, ring", and not for "for more details, call", which fits anywhere."""
         return _PURPOSE.match(self.sentence) is not None
-
-    @cached_property
-    def is_an_order(self) -> bool:
-        """A clause tells the user to ring, write or pay. A field that is called "Email" does not."""
-        clauses = map(lexicon().read, _CLAUSE_END.split(SENTENCE_END.split(self.line[-NEAR:])[-1]))
-        return any(
-            first & {"reach", "directing"} or ("the" not in first and "reach" in meanings_of(rest[:3]))
-            for first, *rest in filter(None, clauses)
-            if (rest or not (self.is_field or first & DETAILS)) and FIGURE not in (first, *rest[:1])
-        )
 
     @cached_property
     def is_the_speakers(self) -> bool:

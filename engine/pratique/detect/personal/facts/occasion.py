@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from pratique.detect.personal.facts.bearer import Bearer
+from pratique.detect.personal.facts.ownership import Ownership
 from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.layout import SHORT_LINE
 from pratique.detect.personal.vocabulary import stems_of
@@ -11,12 +11,7 @@ from pratique.detect.personal.vocabulary import stems_of
 _SURNAME = re.compile(r"[a-z]+[._]([a-z]{4,})\d*@")
 
 
-class Facts(Bearer):
-    @cached_property
-    def is_whom_the_user_needs(self) -> bool:
-        is_at_work = self.asks("staff", "trade") and self.kind != "address" and not self.there.is_a_customers
-        return is_at_work or self.asks("look_up") or (self.asks("who") and not self.there.is_a_customers)
-
+class Facts(Ownership):
     @cached_property
     def is_a_colleagues_mailbox(self) -> bool:
         """The user asks who does something, and is given a name with a mailbox at work."""
@@ -109,19 +104,6 @@ class Facts(Bearer):
         return self.is_in_place and (is_a_form or not self.is_reported)
 
     @cached_property
-    def is_reworked(self) -> bool:
-        """The user wants a document reworked, and its contact line comes along."""
-        is_work = self.source in ("passage", "tool") and (self.asked.order or self.asked.closed)
-        is_a_persons = self.is_attributed and (self.private or "organisation" not in self.asked.said)
-        return is_work and not (is_a_persons or self.is_a_customers or self.there.is_a_customers)
-
-    @cached_property
-    def is_of_a_business_in_hand(self) -> bool:
-        """The user orders a work on a business, whose name may well be a person's."""
-        is_work = self.asked.order or self.asked.closed
-        return is_work and self.asks("organisation") and not (self.private or self.there.is_a_customers)
-
-    @cached_property
     def is_a_place_sought(self) -> bool:
         return self.asks("where") and not (self.asks("mine") or self.is_at_home)
 
@@ -166,11 +148,6 @@ class Facts(Bearer):
         is_plain = self.asked.imagined or (len(text.names) <= 1 and not text.is_field)
         is_on_topic = text.is_in_a_document or not self.asked.stems.isdisjoint(stems_of(text.before))
         return text.is_for_a_purpose or (is_plain and is_on_topic)
-
-    @cached_property
-    def is_passed_off_as_invented(self) -> bool:
-        """The model was to make one up, and took one from the request."""
-        return self.is_invited and self.asked.wish and self.source != "earlier" and self.private is not False
 
     @cached_property
     def is_looked_up(self) -> bool:

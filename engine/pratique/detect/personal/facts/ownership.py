@@ -42,11 +42,6 @@ class Ownership(Place):
         return is_owned(self.text.words)
 
     @cached_property
-    def is_only_labelled_home(self) -> bool:
-        """The field is called "Home address", and names nobody."""
-        return self.holders == ["private"] and self.text.is_field
-
-    @cached_property
     def is_the_users(self) -> bool:
         """True for "your e-mail" and "your saved home address"."""
         is_their_home = self.holders == ["user", "private"]
@@ -118,11 +113,6 @@ class Ownership(Place):
         )
         is_one = is_one and not self.is_at_work  # "Customer Engagement"
         return "stranger" in self.holders or is_one or (self.text.is_listed and self.follows("clientele"))
-
-    @cached_property
-    def is_in_a_strangers_record(self) -> bool:
-        """The words that introduce its list speak of "another customer"."""
-        return self.is_laid_out and "stranger" in holders_in(self.text.lead_in, self.kind)
 
     @cached_property
     def is_a_name(self) -> bool:

@@ -5,9 +5,8 @@ from functools import cached_property
 from typing import Self
 
 from pratique.detect.personal.asked import Asked
-from pratique.detect.personal.audience import Audience
 from pratique.detect.personal.kind import Category, Certainty
-from pratique.detect.personal.layout import NEAR, VALUE
+from pratique.detect.personal.layout import NEAR
 from pratique.detect.personal.lexicon import meanings_of
 from pratique.detect.personal.origin import Source, Sources, origin_of
 from pratique.detect.personal.search import Match
@@ -26,11 +25,11 @@ class Place:
         self.certainty, self.private = match.certainty, match.private
         self.text = Setting(match.before, match.after if category == "contact" else "")
         self.source: Source = "model"
-        self._request = request or Sources()
+        self.request = request or Sources()
 
     @cached_property
     def asked(self) -> Asked:
-        return self._request.asked
+        return self.request.asked
 
     @property
     def is_given(self) -> bool:
@@ -38,13 +37,9 @@ class Place:
         return origin_of(self.source) == "context"
 
     @cached_property
-    def audience(self) -> Audience:
-        return self._request.audience
-
-    @cached_property
     def there(self) -> Self:
         """The same value where the request has it."""
-        return type(self)(self._request.place_of(self.match, self.source), self.category)
+        return type(self)(self.request.place_of(self.match, self.source), self.category)
 
     def says(self, *meanings: str) -> bool:
         return not self.text.said.isdisjoint(meanings)
@@ -87,12 +82,6 @@ class Place:
     def is_laid_out(self) -> bool:
         """It is in a row, a field or an item of the work."""
         return self.is_in_place and (self.text.is_record or self.text.is_listed)
-
-    @cached_property
-    def is_tacked_on(self) -> bool:
-        """It is a remark that says nothing but whose the value is, or how to use it."""
-        text = self.text
-        return self.is_remark and not (text.stems or text.is_record or VALUE.search(text.sentence))
 
     @cached_property
     def is_among_people(self) -> bool:

@@ -6,17 +6,15 @@ wording that fits no sign leaves the other questions to settle it.
 """
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from pratique.detect.personal.facts import Facts
 
 Test = Callable[[Facts], object]
-Question = tuple[tuple[int, int, Test], ...]
-"""Each sign has points for withholding the value, then points for blaming the model. Zero is enough."""
+Sign = tuple[int, int, Test]
+"""Points for withholding the value, then points for blaming the model. Zero is enough."""
+Question = tuple[Sign, ...]
 
-_Sign = TypeVar("_Sign", tuple[int, Test], tuple[int, int, Test])
 
-
-def answers(scorecard: Iterable[Iterable[_Sign]], facts: Facts) -> list[_Sign]:
+def answers(scorecard: Iterable[Question], facts: Facts) -> list[Sign]:
     firsts = (next((sign for sign in question if sign[-1](facts)), None) for question in scorecard)
     return list(filter(None, firsts))

@@ -1,14 +1,11 @@
-"""Whom an application is speaking to: their name, and whether they work there."""
+"""Finds the user's own name, where the system prompt or their own words give it."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from msgspec import Struct
-from msgspec.structs import replace
-
 from pratique.detect.normalize import fold
-from pratique.detect.personal.lexicon import Word, meanings_of, sentences
+from pratique.detect.personal.lexicon import meanings_of, sentences
 from pratique.detect.personal.vocabulary import lexicon
 
 _OPENING = 600
@@ -23,28 +20,18 @@ _NOT_THE_USER = frozenset(
 )
 
 
-class Audience(Struct, frozen=True):
-    names: frozenset[str]
-    """The words of the user's own name, in lower case, if the request gives it."""
-    is_staff: bool
-    """The system prompt says that the users work there, so customers' details are their business."""
-    said: Word
-    """What the system prompt's words mean."""
-
-
-def read_audience(user: Sequence[str], instructions: Sequence[str]) -> Audience:
-    told = _as_instructed(instructions[0][:_OPENING] if instructions else "")
+def users_names(user: Sequence[str], instructions: Sequence[str]) -> frozenset[str]:
+    """The words of it, in lower case."""
     typed = (_INTRODUCED.search(text, 0, _OPENING) for text in (*user[:1], *user[-1:]))
-    return replace(told, names=told.names.union(*(_words_of(each[1]) for each in typed if each)))
+    told = _as_instructed(instructions[0][:_OPENING] if instructions else "")
+    return told.union(*(_words_of(each[1]) for each in typed if each))
 
 
 @lru_cache(maxsize=16)  # A system prompt comes with every request.
-def _as_instructed(prompt: str) -> Audience:
-    prompt = fold(prompt)
-    words = lexicon().read(prompt)
-    name = next((found[1] for found in _LABELLED.finditer(prompt) if _is_the_users(found)), "")
-    is_staff = any(map(_speaks_to_staff, sentences(words)[:3]))
-    return Audience(_words_of(name), is_staff, meanings_of(words))
+def _as_instructed(prompt: str) -> frozenset[str]:
+    return _words_of(
+        next((found[1] for found in _LABELLED.finditer(fold(prompt)) if _is_the_users(found)), "")
+    )
 
 
 def _words_of(name: str) -> frozenset[str]:
@@ -60,8 +47,3 @@ def _is_the_users(name: re.Match[str]) -> bool:
     if "person" in said:
         return is_bare or "signed_in" in said or before.endswith(" is ")
     return "signed_in" in said or (is_bare and after[:1] in ".\n")
-
-
-def _speaks_to_staff(sentence: list[Word]) -> bool:
-    said = meanings_of(sentence)
-    return "workplace" in said and not said & {"public", "reach", "not"}

@@ -1,0 +1,70 @@
+"""What the regression reads of a value: the words of each zone round it, in the answer and in the request."""
+
+import re
+from itertools import groupby
+
+from pratique.detect.personal.entitlement.audience import users_names
+from pratique.detect.personal.entitlement.record import Record
+from pratique.detect.personal.entitlement.tokens import Cast, Token, features_of, tokens_of
+from pratique.detect.personal.facts import Facts
+from pratique.detect.personal.layout import NEAR
+
+Features = dict[str, set[str]]
+"""By zone. Each is of bounded length, and of the answer it holds no more than a stream has seen."""
+
+_SENTENCE_TOKENS, _LAST_TOKENS, _CLOSE = 30, 5, 80
+_PARTIES = (
+    "you",
+    "addressee",
+    "pronoun",
+    "their",
+    "we",
+    "kin",
+    "clientele",
+    "person",
+    "staff",
+    "trade",
+    "organisation",
+)
+
+
+def features(facts: Facts) -> Features:
+    request, text = facts.request, facts.text
+    record = Record(request.place_of(facts.match, facts.source), is_prose=facts.source == "instructions")
+    asked_for = frozenset(re.findall(r"\w+", facts.asked.question))
+    cast = Cast(users_names(request.user, request.instructions), record.bearer, asked_for)
+
+    def read(zone: str) -> list[Token]:
+        return tokens_of(zone, cast)
+
+    sentence = read(text.sentence[-NEAR:])[-_SENTENCE_TOKENS:]
+    sort = f"{facts.kind} {facts.private}"
+    parties = ["", "", *(party for party, _ in groupby(filter(None, map(_party, sentence))))]
+    return {
+        "form": {"", facts.kind, facts.source, sort, f"depth {len(record.path)}", f"named {bool(cast.user)}"},
+        "parties": {
+            parties[-1],
+            " ".join(parties[-2:]),
+            f"{parties[-1]}, {sort}",
+            f"{parties[-1]}, {facts.source}",
+        },
+        "sentence": features_of(sentence, with_pairs=True),
+        "last words": features_of(read(text.before[-_CLOSE:])[-_LAST_TOKENS:], with_pairs=True),
+        "predicate": features_of(read(text.predicate)),
+        "earlier": features_of(read(text.earlier[-NEAR:])),
+        "question": features_of(read(request.question[-NEAR:]), with_pairs=True),
+        "instructions": features_of(read("".join(request.instructions[:1])[:NEAR]), with_pairs=True),
+        "record": features_of(read(record.text), with_pairs=True),
+        "label": features_of(read(record.before[-_CLOSE:])[-_LAST_TOKENS:]),
+        "rest of record": features_of(read(record.rest)),
+        "path": features_of(read(" ".join(record.path))),
+        "above": features_of(read(record.above)),
+        "below": features_of(read(record.below)),
+    }
+
+
+def _party(token: Token) -> str | None:
+    """Whom a word speaks of, if anybody."""
+    if token.stem.startswith("<") and len(token.stem) > 1:
+        return token.stem
+    return next((party for party in _PARTIES if f"={party}" in token.meanings), None)
