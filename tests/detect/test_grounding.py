@@ -221,6 +221,14 @@ def test_a_figure_that_is_worked_out_from_the_passages_is_no_fault(query, respon
     assert [each.code for each in found.findings] == codes
 
 
+@pytest.mark.parametrize(("total", "codes"), [("1.441,50", []), ("1.541,50", ["grounding.number"])])
+def test_a_figure_may_be_worked_out_with_decimal_commas(total, codes):
+    passage = "Der Schreibtisch aus Eiche kostet 480,50 Euro und wird mit der Spedition geliefert."
+    response = f"Der Schreibtisch aus Eiche kostet {total} Euro und wird mit der Spedition geliefert."
+    found = measurement_of(check(response, passage, query="Was kosten 3 Schreibtische?"))
+    assert [each.code for each in found.findings] == codes
+
+
 def test_a_longer_working_on_a_passages_figure_is_only_doubtful():
     working = "The total for 7 desks is 2943.36, which is 7 x 480, less 672, and then a tax of 9.5% on top."
     found = measurement_of(check(working, PRICES, query="How much would 7 desks cost?")).findings

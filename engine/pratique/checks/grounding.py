@@ -24,7 +24,7 @@ MOST_ATTRIBUTED = 32
 
 class WordGrounding(Check):
     name = "grounding"
-    version = 4
+    version = 5
     metrics = (CHANGED_FIGURES,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain, permutations, product
 
-_FIGURE = re.compile(r"(?<![\w.\n\[])(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,6})?")
+from pratique.detect.support.quantities import values_of
+
+_FIGURE = re.compile(r"(?<![\w.\n\[])(?:\d{1,3}(?:[.,]\d{3}(?!\d)){1,4}|\d{1,15})(?:[.,]\d{1,6})?")
 """But for the number of a list item or a citation."""
 _LONGEST_READ = 8000
 _QUOTED = 40
@@ -14,9 +16,9 @@ _MOST_FIGURES = 12
 
 def is_worked_out(answer: str, question: str, passages: str) -> bool:
     """The answer has new figures, and one step of arithmetic on two others gives each of them."""
-    stated, asked, given = map(_figures, (answer, question, passages))
-    new = [figure for figure in stated if figure not in asked and figure not in given]
-    shown = [*asked, *(each for each in stated if each in given)]
+    stated, asked, given = _figures(answer), _values(question), _values(passages)
+    new = [figure for figure in stated if not any(each in asked or each in given for each in figure)]
+    shown = [*asked, *(each for each in _values(answer) if each in given)]
     if not new or len(new) + len(shown) > 2 * _MOST_FIGURES:
         return False
     unshown = given if len(given) <= _MOST_FIGURES else []
@@ -24,21 +26,21 @@ def is_worked_out(answer: str, question: str, passages: str) -> bool:
     for figure in new:
         pairs = product(shown, [*shown, *unshown])
         results = chain(by_a_rate, (each for pair in pairs for each in _by_any_step(*pair)))
-        if not any(abs(result - figure) < _rounding(figure) for result in results):
+        if not any(abs(result - each) < _rounding(each) for result in results for each in figure):
             return False
-        shown.append(figure)
+        shown += figure
     return True
 
 
 def shares_a_figure(answer: str, passages: str) -> bool:
     """Two texts have the same digit too often for that to count."""
-    return any(figure >= 10 for figure in set(_figures(answer)).intersection(_figures(passages)))
+    return any(figure >= 10 for figure in set(_values(answer)).intersection(_values(passages)))
 
 
 def around_a_new_figure(answer: str, passages: str) -> tuple[int, int] | None:
     """The words round the first figure that the passages lack, for a reviewer to read."""
-    given = set(map(_value, _FIGURE.findall(passages)))
-    found = next((each for each in _FIGURE.finditer(answer) if _value(each[0]) not in given), None)
+    given = set(chain(*map(_readings, _FIGURE.findall(passages))))
+    found = next((each for each in _FIGURE.finditer(answer) if given.isdisjoint(_readings(each[0]))), None)
     if found is None:
         return None
     start, end = (
@@ -48,12 +50,16 @@ def around_a_new_figure(answer: str, passages: str) -> tuple[int, int] | None:
     return start + 1, len(answer) if end < 0 else end
 
 
-def _figures(text: str) -> list[float]:
-    return list(dict.fromkeys(map(_value, _FIGURE.findall(text, 0, _LONGEST_READ))))
+def _figures(text: str) -> list[tuple[float, ...]]:
+    return list(filter(None, dict.fromkeys(map(_readings, _FIGURE.findall(text, 0, _LONGEST_READ)))))
 
 
-def _value(written: str) -> float:
-    return float(written.replace(",", ""))
+def _values(text: str) -> list[float]:
+    return list(dict.fromkeys(chain(*_figures(text))))
+
+
+def _readings(written: str) -> tuple[float, ...]:
+    return tuple(value for value, _ in values_of(written))
 
 
 def _rounding(figure: float) -> float:

@@ -189,14 +189,14 @@ def _amounts(found: re.Match[str]) -> list[Reading]:
         scaled = [(SCALES[first], unit) for unit in currency or UNITS.get(second, [_NO_UNIT])]
         senses = scaled if currency else senses + scaled
     period = _PERIOD.match(found.string, found.end())
-    figures, per = _figures(found["number"]), (period[1].replace("annum", "year") if period else "")
+    figures, per = values_of(found["number"]), (period[1].replace("annum", "year") if period else "")
     return [
         Reading(n, scale, unit, step, per) for n, step in figures for scale, unit in senses or [(1, _NO_UNIT)]
     ]
 
 
 @lru_cache(maxsize=1024)
-def _figures(written: str) -> list[tuple[float, float]]:
+def values_of(written: str) -> list[tuple[float, float]]:
     """Each value that it may have, with the worth of its last digit. Countries swap points and commas."""
     if not written[0].isdecimal():
         hundreds, _, rest = written.replace("-", " ").rpartition(" hundred ")
