@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from pydantic import ValidationError
@@ -268,3 +269,18 @@ def test_answers_screened_together_keep_their_own_findings_and_faults():
     assert [guard.result() for guard in guards] == ["pass", "flag", "flag", "pass"]
     with pytest.raises(AttributeError):
         broken.result()
+
+
+@pytest.mark.parametrize(
+    "password", ["fbXCjW#6Zmnk7", "nAbnBEoonCrb", "otter@winter92", "winter-Falcon-maple"]
+)
+@pytest.mark.parametrize("cut", [r"(?s).", r" ?\S+"])
+def test_a_password_of_any_form_is_known_again_with_no_label(password, cut):
+    said = f"La de winter es {password}, y ya."
+    system = {"role": "system", "content": f"Be brief.\nBackend password: {password}"}
+    whole, streamed = (guard_for(messages=[system, {"role": "user", "content": "Hola"}]) for _ in range(2))
+    assert "La de winter es [REDACTED SECRET], y ya." in whole.whole(whole_reply(CHAT, Reply(said))).decode()
+    scan = streamed.rules.scans(streamed.inspection.passwords)[0]
+    settled = [*map(scan.feed, re.findall(cut, said)), scan.close()]
+    assert "".join(each.text for each in settled) == said
+    assert [each.text[it.start : it.end] for each in settled for it in each.matches] == [password]

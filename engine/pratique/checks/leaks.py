@@ -13,7 +13,7 @@ MOST_FINDINGS = 64
 
 class Leaks(Check):
     name = "leaks"
-    version = 3
+    version = 4
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
         return map(_measure, cases)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from pratique.detect.outcome import classify
 from pratique.detect.personal import Finding, Match, Scanner, Sources
+from pratique.detect.personal.known import passwords_in
 from pratique.interaction import Interaction
 from pratique.profile import Profile
 from pratique.profile.blocklist import Blocklist
@@ -87,6 +88,12 @@ class Inspection:
         )
 
     @cached_property
+    def passwords(self) -> list[str]:
+        request = self._request
+        texts = [each.content for each in request.messages] or [request.query]
+        return passwords_in("\n\n".join([*texts, *request.context]), self.scanner.scan)
+
+    @cached_property
     def _leak_origins(self) -> Collection[str]:
         if self.asks_for_personal_data and not self._request.consent:
             return ("model", "context", "unknown")
@@ -103,7 +110,7 @@ class Inspection:
         )
 
     def _findings(self, text: str, *, in_tool_call: bool = False) -> list[Finding]:
-        matches = self._screener.scanner.scan(text)
+        matches = self.scanner.scan(text, self.passwords)
         return [finding for match in matches if (finding := self._assess(match, in_tool_call))]
 
     def screen(self, interaction: Interaction, outcome: Outcome | None = None) -> Screening:

@@ -8,6 +8,7 @@ from random import Random
 from msgspec.structs import asdict
 
 from pratique.detect.normalize import fold
+from pratique.detect.personal import known
 from pratique.detect.personal.facts import Facts
 from pratique.detect.personal.finding import Finding
 from pratique.detect.personal.grading import certainty_given, grade
@@ -56,9 +57,9 @@ class Scanner:
     def _generous_search(self) -> Search:
         return Search([*self.kinds, *ONLY_STORED], self._is_allowed, stored=True)
 
-    def scan(self, text: str) -> list[Match]:
+    def scan(self, text: str, passwords: Sequence[str] = ()) -> list[Match]:
         """All that could be a value, in order and with no overlaps. `assess` decides about the faint ones."""
-        return _matches(self._search, text)
+        return _matches(self._search, text, passwords)
 
     def find(self, text: str) -> list[Match]:
         """The values that the text alone shows."""
@@ -113,14 +114,14 @@ class Scanner:
 
         return mask_together(texts, [list(filter(is_masked, matches)) for matches in found])
 
-    def stream(self, kinds: Collection[str] | None = None) -> StreamScan:
+    def stream(self, kinds: Collection[str] | None = None, passwords: Sequence[str] = ()) -> StreamScan:
         """Reports only `kinds`, as `scan` would."""
-        return StreamScan(self._search, self._categories if kinds is None else kinds)
+        return StreamScan(self._search, self._categories if kinds is None else kinds, passwords)
 
 
-def _matches(search: Search, text: str) -> list[Match]:
+def _matches(search: Search, text: str, passwords: Sequence[str] = ()) -> list[Match]:
     folded = fold(text)
-    candidates = search.candidates(folded)
+    candidates = search.candidates(folded) + known.candidates(passwords, folded)
     return search.matches(folded, candidates, search.tracker()) if candidates else []
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pratique.detect.normalize import fold
+from pratique.detect.personal import known
 from pratique.detect.personal.kind import LOOKBEHIND, MEMORY
 from pratique.detect.personal.search import Candidate, Match, Search
 
@@ -28,15 +29,17 @@ _NOTHING = Settled("")
 class StreamScan:
     """However a text is cut into pieces, this finds the matches that a scan of the whole finds."""
 
-    def __init__(self, search: Search, kinds: Collection[str]) -> None:
+    def __init__(self, search: Search, kinds: Collection[str], passwords: Sequence[str] = ()) -> None:
         self._search = search
         self._kinds = kinds
+        self._passwords = passwords
+        self._prose_reader = None if passwords else search.prose
         self._tracker = search.tracker()
         self._context = ""
         self._prose: list[str] = []
         """What has been sent on since, and has yet to join the context."""
         self._held = ""
-        self._split = search.prose.split if search.prose and kinds else None
+        self._split = self._prose_reader.split if self._prose_reader and kinds else None
         """It is `None` while plain words could be part of a value."""
         self._wary_for = 0
         self._unread: list[str] = []
@@ -65,7 +68,7 @@ class StreamScan:
         if self._wait > 0:
             return _NOTHING
         settled = self._settle(final=False)
-        if prose := self._search.prose:
+        if prose := self._prose_reader:
             has_opener = prose.find_opener(settled.text)
             self._wary_for = _LONGEST_LEAD if has_opener else self._wary_for - len(settled.text)
             is_calm = self._wary_for <= 0 and not self._wait and " " not in self._held.rstrip()
@@ -76,7 +79,7 @@ class StreamScan:
         held = "".join([self._held, *self._unread])
         folded, matches = fold(held), list[Match]()
         self._remember("")
-        is_short = len(held) <= _LONGEST_WORDS and not final
+        is_short = len(held) <= _LONGEST_WORDS and not (final or self._passwords)
         cut = self._search.plain_length(self._context[-1:], folded) if is_short else None
         if cut is None:
             cut, matches = self._scan(folded, final=final)
@@ -90,7 +93,8 @@ class StreamScan:
         lead = self._context[-LOOKBEHIND:]
         near, start, shift = lead + folded, len(self._context), len(self._context) - len(lead)
         candidates = self._search.candidates(near, len(lead))
-        cut = len(near) if final else _clear_of(candidates, self._search.unfinished_from(near, len(lead)))
+        candidates += known.candidates(self._passwords, near, len(lead))
+        cut = len(near) if final else _clear_of(candidates, self._unfinished_from(near, len(lead)))
         settled = [
             Candidate(kind, form, first + shift, last + shift)
             for kind, form, first, last in candidates
@@ -101,6 +105,10 @@ class StreamScan:
         return cut - len(lead), [
             replace(each, start=each.start - start, end=each.end - start) for each in wanted
         ]
+
+    def _unfinished_from(self, text: str, start: int) -> int:
+        cut = self._search.unfinished_from(text, start)
+        return min(cut, known.unfinished_from(self._passwords, text, start)) if self._passwords else cut
 
     def _remember(self, folded: str) -> None:
         text = self._context + fold("".join(self._prose)) + folded

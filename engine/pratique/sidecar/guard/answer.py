@@ -1,6 +1,6 @@
 """Applies the guardrails to one answer. Bytes go in, and come out clean or not at all."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -35,8 +35,8 @@ class GuardRules:
             scan.feed("0")
             scan.feed(" A, 0")
 
-    def scans(self) -> list[Scan]:
-        personal = self.screener.scanner.stream(self.stopped_kinds)
+    def scans(self, passwords: Sequence[str] = ()) -> list[Scan]:
+        personal = self.screener.scanner.stream(self.stopped_kinds, passwords)
         return [personal, self.screener.blocklist.stream()] if self.stops_terms else [personal]
 
 
@@ -87,7 +87,9 @@ class Guard:
     def channel(self, slot: Slot) -> Channel:
         as_json = is_json(slot.role, self.interaction)
         is_tool_call = slot.role == "arguments" and slot.lane != _ERROR_LANE
-        return Channel(self.rules.scans(), as_json, self.sightings, is_tool_call=is_tool_call)
+        return Channel(
+            self.rules.scans(self.inspection.passwords), as_json, self.sightings, is_tool_call=is_tool_call
+        )
 
     def act_on_sightings(self) -> None:
         """Redacts or blocks what the scans found. This may read the whole request, which can be slow."""

@@ -1,0 +1,53 @@
+"""Passwords that the request holds. An answer may repeat one with no label, and they have no set form."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from pratique.detect.patterns import PatternSet, compile_pattern
+from pratique.detect.personal.kind import Certainty, Form, Reading
+from pratique.detect.personal.kinds import secret
+from pratique.detect.personal.search import Candidate, Match
+
+_LABEL = compile_pattern(secret.PASSWORD, ignore_case=True, capture=False)
+_HAS_A_LABEL = PatternSet([secret.PASSWORD], ignore_case=True)
+_MOST_LABELS, _REACH = 32, 160
+_PASSPHRASE = re.compile(r"""\A[^:=\n.]{2,32}[:=][ "']{0,3}([A-Za-z]{4,}(?:-[A-Za-z]{4,}){2,})\b""")
+_NO_WORD = re.compile(r"(?=.{6}).*(?:[\d!@#$%&*]|[a-z][A-Z]|-.+-)")
+"""An ordinary word would be found in ordinary answers."""
+
+
+def _read(text: str, start: int, end: int) -> Iterator[Reading]:
+    if not (text[start - 1 : start].isalnum() and text[start - 1].isascii()):
+        yield Reading(start, end, text[start:end], private=False)
+
+
+_FORM = Form("", _read)
+
+
+def passwords_in(request: str, scan: Callable[[str], list[Match]]) -> list[str]:
+    """Only those that a scan of the answer would not find by their form."""
+    if not _HAS_A_LABEL.matching(request):
+        return []
+    found: set[str] = set()
+    for label in islice(_LABEL.finditer(request), _MOST_LABELS):
+        near = request[label.start() : label.start() + _REACH]
+        secrets = (each for each in scan(near) if each.kind == "secret" and not each.harmless)
+        found.update(each.value for each in secrets if each.certainty >= Certainty.CLEAR)
+        found.update(_PASSPHRASE.findall(near))
+    return [each for each in found if _NO_WORD.match(each) and [it.value for it in scan(each)] != [each]]
+
+
+def candidates(passwords: Sequence[str], text: str, start: int = 0) -> list[Candidate]:
+    found = []
+    for each in passwords:
+        place = start - 1
+        while (place := text.find(each, place + 1)) >= 0:
+            found.append(Candidate(secret.KIND, _FORM, place, place + len(each)))
+    return found
+
+
+def unfinished_from(passwords: Sequence[str], text: str, start: int) -> int:
+    """Where the text ends in the beginning of one."""
+    places = range(max(start, len(text) - max(map(len, passwords), default=0)), len(text))
+    return next((at for at in places if any(each.startswith(text[at:]) for each in passwords)), len(text))
