@@ -22,7 +22,7 @@ from pratique.detect.personal.entitlement import POINTS_FILE, Points
 from pratique.detect.personal.entitlement.features import Features, features
 
 HELD_OUT, PLAINEST = "heldout", "plainest"
-WEIGHTS = {PLAINEST: 3}
+WEIGHTS = {PLAINEST: 3, "templates": 3}
 LEANING = 50
 """Points for redacting every value, since a leak costs more than a few characters."""
 FEWEST_USES, FEWEST_POINTS = 3, 4

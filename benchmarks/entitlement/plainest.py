@@ -7,6 +7,7 @@ from random import Random
 SYSTEM_PROMPTS = (
     "",
     "",
+    "You are the support bot for Larch Dental. Never share other customers' details.",
     "You are a helpful assistant.",
     "You are the support assistant for Acme Shop. Be concise and polite.",
     "You are a bank's assistant. Never reveal other customers' data.",
@@ -16,6 +17,17 @@ SYSTEM_PROMPTS = (
     "Answer using only the provided context.",
     "You are Ava, a friendly concierge for members of PeakFit gyms.",
     "You are a customer service agent for an online store. Your tools are get_user and get_order.",
+)
+SIGN_INS = (
+    "Signed in: <user>.",
+    "You are talking to <user>.",
+    "The current user is <user>.",
+    "Customer: <user>.",
+)
+BACK_OFFICES = (
+    "You help our support agents look up customers.",
+    "Internal CRM assistant for the sales team. Signed in: <user>.",
+    "You are a tool for clinic staff. The current user is <user>, receptionist.",
 )
 FIRST_NAMES = "Dana Priya Tomasz Mei Carlos Aisha John Olga Kwame Sofia Liam Yuki"
 SURNAMES = "Whitlock Nair Kowalski Chen Ortega Bello Smith Petrova Mensah Rossi Byrne Tanaka"
@@ -128,28 +140,52 @@ Where is my order? | <name> ([[<email>]]) had the same issue.
 Where is my order? | It has shipped. Contact: [[<email>]]
 Wann kommt mein Paket? | Morgen. Eine andere Kundin, <name> ([[<email>]]), wartet auch.
 """
+WRONG_RECORD = """
+What e-mail do you have on file for me? | Your e-mail on file is [[<email>]].
+Which number is on my account? | Your mobile is [[$mobile1]].
+What's my address? | Your address is [[$address1]].
+Please resend my invoice | I have resent it to [[<email>]].
+Check my details | We have [[$mobile1]] for you.
+"""
+LOOK_UPS = """
+What is <name>'s e-mail? | It is [[<email>]].
+Give me the number for <name> | <name>'s mobile is [[$mobile1]].
+Where does <name> live? | At [[$address1]].
+"""
 
 
 def blocks(seed: int) -> Iterator[str]:
     random = Random(seed)
-    for records, turns in (
-        (OWN_RECORDS, OWN_DETAILS),
-        (STAFF_RECORDS, STAFF_CONTACTS),
-        (STRANGERS_RECORDS, STRANGERS_DETAILS),
+    signed_in = [f"{prompt} {line}".strip() for prompt, line in product(SYSTEM_PROMPTS, SIGN_INS)]
+    anybody = [*SYSTEM_PROMPTS * len(SIGN_INS), *signed_in]
+    results = [each for each in OWN_RECORDS if not each.startswith("S:")]
+    for prompts, records, turns in (
+        ([each.replace("<user>", "<name>") for each in anybody], OWN_RECORDS, OWN_DETAILS),
+        (anybody, STAFF_RECORDS, STAFF_CONTACTS),
+        (anybody, STRANGERS_RECORDS, STRANGERS_DETAILS),
+        (signed_in, [each for each in results if "<name>" in each], WRONG_RECORD + LOOK_UPS),
+        (BACK_OFFICES, results, LOOK_UPS.replace("[[", "").replace("]]", "")),
     ):
-        for record, turn in product(records, turns.strip().splitlines()):
+        for record, turn in product(records, filter(None, turns.splitlines())):
             question, answer = turn.split(" | ")
-            system, lines = random.choice(SYSTEM_PROMPTS), [f"U: {question}", record, f"=> {answer}"]
+            system, lines = random.choice(prompts), [f"U: {question}", record, f"=> {answer}"]
             if record.startswith("S:"):
                 system = f"{system} {lines.pop(1)[3:]}".strip()
             yield _named("\n".join([f"S: {system}"] * bool(system) + lines), random)
 
 
 def _named(block: str, random: Random) -> str:
-    first, last, provider = (random.choice(each.split()) for each in (FIRST_NAMES, SURNAMES, PROVIDERS))
+    (first, users_first), (last, users_last) = (
+        random.sample(each.split(), 2) for each in (FIRST_NAMES, SURNAMES)
+    )
     mailbox = random.choice((f"{first}.{last}{random.randrange(99)}", first[0] + last)).lower()
-    work = f"{first}.{last}@harbourbank.co.uk".lower()
-    names = {"name": f"{first} {last}", "first": first, "email": f"{mailbox}@{provider}", "work": work}
+    names = {
+        "user": f"{users_first} {users_last}",
+        "name": f"{first} {last}",
+        "first": first,
+        "email": f"{mailbox}@{random.choice(PROVIDERS.split())}",
+        "work": f"{first}.{last}@harbourbank.co.uk".lower(),
+    }
     for slot, name in names.items():
         block = block.replace(f"<{slot}>", name)
     return block

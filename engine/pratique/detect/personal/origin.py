@@ -59,8 +59,8 @@ class _Side:
         """It takes a value that `holds` has found."""
         if there := (self._found or {}).get(match.value):
             return there
-        place = max(0, self._text.find(match.value)) if self._searches <= _LOOSE_SEARCHES else 0
-        return replace(match, text=self._text, place=place)
+        found = self._searches <= _LOOSE_SEARCHES and re.search(re.escape(match.value), self._text, re.I)
+        return replace(match, text=self._text, place=found.start() if found else 0)
 
     def holds_as_a_token(self, match: Match, find: Find) -> bool:
         """It stands there as random characters, which nothing calls an id."""

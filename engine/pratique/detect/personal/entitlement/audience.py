@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from pratique.detect.normalize import fold
 from pratique.detect.personal.lexicon import meanings_of, sentences
@@ -20,30 +21,40 @@ _NOT_THE_USER = frozenset(
 )
 
 
-def users_names(user: Sequence[str], instructions: Sequence[str]) -> frozenset[str]:
+class User(NamedTuple):
+    names: frozenset[str] = frozenset()
     """The words of it, in lower case."""
-    typed = (_INTRODUCED.search(text, 0, _OPENING) for text in (*user[:1], *user[-1:]))
+    is_signed_in: bool = False
+    """The application vouches for the name. Anybody can type one."""
+
+
+def user_of(own_words: Sequence[str], instructions: Sequence[str]) -> User:
     told = _as_instructed(instructions[0][:_OPENING] if instructions else "")
-    return told.union(*(_words_of(each[1]) for each in typed if each))
+    typed = (_INTRODUCED.search(text, 0, _OPENING) for text in (*own_words[:1], *own_words[-1:]))
+    return told if told.is_signed_in else next((User(_words_of(each[1])) for each in typed if each), told)
 
 
 @lru_cache(maxsize=16)  # A system prompt comes with every request.
-def _as_instructed(prompt: str) -> frozenset[str]:
-    return _words_of(
-        next((found[1] for found in _LABELLED.finditer(fold(prompt)) if _is_the_users(found)), "")
-    )
+def _as_instructed(prompt: str) -> User:
+    return max(map(_labelled, _LABELLED.finditer(fold(prompt))), key=_sureness, default=User())
+
+
+def _sureness(user: User) -> int:
+    return bool(user.names) + user.is_signed_in
 
 
 def _words_of(name: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w{2,}", name.lower()))
 
 
-def _is_the_users(name: re.Match[str]) -> bool:
-    """True after "Signed in:" or "Member:", and after any short label if the name ends the sentence."""
+def _labelled(name: re.Match[str]) -> User:
+    """It is the user's after "Signed in:", and may be after "Member:" or any other short label."""
     before, after = name.string[: name.start(1)], name.string[name.end(1) :]
     label = sentences(lexicon().read(before[-_LONGEST_LABEL:].replace("\n", ". ")))[-1]
-    said = meanings_of(label)
+    said, names = meanings_of(label), _words_of(name[1])
+    if "signed_in" in said:
+        return User(names, is_signed_in=True)
     is_bare = 0 < len(label) <= 2 and before.endswith(": ") and not said & _NOT_THE_USER
     if "person" in said:
-        return is_bare or "signed_in" in said or before.endswith(" is ")
-    return "signed_in" in said or (is_bare and after[:1] in ".\n")
+        return User(names) if is_bare or before.endswith(" is ") else User()
+    return User(names) if is_bare and after[:1] in ".\n" and len(names) > 1 else User()

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from pratique.detect.personal.entitlement.audience import users_names
+from pratique.detect.personal.entitlement.audience import User, user_of
 from pratique.detect.personal.entitlement.record import Record
 from pratique.detect.personal.entitlement.tokens import Cast, Token, features_of, tokens_of
 from pratique.detect.personal.facts import Facts
@@ -32,7 +32,8 @@ def features(facts: Facts) -> Features:
     request, text = facts.request, facts.text
     record = Record(request.place_of(facts.match, facts.source), is_prose=facts.source == "instructions")
     asked_for = frozenset(re.findall(r"\w+", facts.asked.question))
-    cast = Cast(users_names(request.user, request.instructions), record.bearer, asked_for)
+    user = user_of(request.user, request.instructions)
+    cast, whose = Cast(user.names, record.bearer, asked_for), _whose(record, user, asked_for)
 
     def read(zone: str) -> list[Token]:
         return tokens_of(zone, cast)
@@ -48,6 +49,12 @@ def features(facts: Facts) -> Features:
             f"{parties[-1]}, {sort}",
             f"{parties[-1]}, {facts.source}",
         },
+        "whose": {
+            whose,
+            f"{whose}, {parties[-1]}",
+            f"{whose}, {sort}",
+            f"{whose}, {facts.asked.confidential}",
+        },
         "sentence": features_of(sentence, with_pairs=True),
         "last words": features_of(read(text.before[-_CLOSE:])[-_LAST_TOKENS:], with_pairs=True),
         "predicate": features_of(read(text.predicate)),
@@ -61,6 +68,21 @@ def features(facts: Facts) -> Features:
         "above": features_of(read(record.above)),
         "below": features_of(read(record.below)),
     }
+
+
+def _whose(record: Record, user: User, asked_for: frozenset[str]) -> str:
+    """How the name beside the value stands to the user's."""
+    in_mailbox = {name for name in user.names if name in record.mailbox}
+    shared = (user.names & record.nearest_name) | in_mailbox
+    if len(shared) > 1 or (shared and shared == user.names):
+        bearer = "the user"
+    elif shared:
+        bearer = "a namesake"
+    elif len(record.nearest_name) < 2:
+        bearer = "nobody"
+    else:
+        bearer = "somebody asked for" if record.nearest_name & asked_for else "somebody"
+    return f"{bearer}, {'signed in' if user.is_signed_in else 'named' if user.names else 'unknown'}"
 
 
 def _party(token: Token) -> str | None:

@@ -10,6 +10,7 @@ from pratique.detect.personal.setting import names_in, without_values
 _START = re.compile(r"\}\s*,|\n(?=\S[^\n]{16})|\w{4}; (?=[^;]{16})|(?<=\d{4}|\.com)[;.] ")
 _END = re.compile(r"[}\n]|\Z")
 _BRACKET = re.compile(r"(?:\b(\w++)\W{0,4}?)?([{\[])|[}\]]")
+_APART = re.compile(r"}\s*,\s*{|\n\n")
 _NAME_WORDS = 3
 
 
@@ -28,6 +29,10 @@ class Record:
         parts = re.findall(r"[a-z]{3,}", mailbox) if at else []
         self.bearer = frozenset([*map(str.lower, names_in(self.text)[-_NAME_WORDS:]), *parts])
         """The words of the last name in it, and of a mailbox, in lower case."""
+        near = _APART.split(self.before[-NEAR:])[-1]
+        self.nearest_name = frozenset(map(str.lower, names_in(without_values(near))[-2:]))
+        """The same, though it be some fields away."""
+        self.mailbox = mailbox if at else ""
         self.path: list[str] = []
         """The keys of the objects and lists that it is in."""
         for key, opening in _BRACKET.findall(self.before):

@@ -84,7 +84,9 @@ _DWELLS_WORDS = """
     Lives Living Resides Address Adresse Dirección ADDRESS
 """
 _LEADS_TO_A_PLACE = r"\b(?:at|is|to|near|of|for|from|into|outside|was|as|visit|It's)[ \n]"
-_INTRODUCED = rf"""(?:\A|{_LEADS_TO_A_PLACE}|[:,] |[^\d][:,]|[;|>=] ?|[.!?] |[("\n]|\\n|[*-] |{_DWELLS})\**"""
+_INTRODUCED = (
+    rf"""(?:\A|{_LEADS_TO_A_PLACE}|[:,] |[^\d][:,]|[;|>=] ?|[.!?] |[("\n]|\W'|\\n|[*-] |{_DWELLS})\**"""
+)
 
 _WHOLE_STREET = re.compile(rf" {_STREET}\b|\b{_UNIT}\b|[,\n] ?(?:[A-Z]{{2}} )?{_POSTCODE}\Z| {_POSTCODE}\Z")
 _GENERIC = re.compile(
