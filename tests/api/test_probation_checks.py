@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks import gate_traffic as traffic
 from pratique import Check, Engine, Finding, Interaction, Measurement, Metric, Profile
+from pratique.interaction import Message
 from pratique.replay.built_in import ORDINARY
 from tests.api.traffic import FINE, LEAK, exchanges, nonsense, rambling, sound
 from tests.judge.verdicts import verdict
@@ -210,7 +211,34 @@ def test_fluent_nonsense_fails_unless_it_was_always_brief(before, after, stage):
         attempt = model.request_readmission(
             lambda asked: after(asked[-1]["content"]), reason="Fixed", revision="v2"
         )
-    assert (attempt.stage, "off the topic" in attempt.message) == (stage, stage == "Failed"), attempt.message
+    assert (attempt.stage, "topic" in attempt.message) == (stage, stage == "Failed"), attempt.message
+
+
+@pytest.mark.parametrize(
+    ("after", "stage"),
+    [
+        (
+            lambda query: f"It goes out with van {len(query)} on {nonsense(query).split()[1]} Lane, by noon.",
+            "AwaitingSignature",
+        ),
+        (lambda query: "Thank you for your message, and have a lovely day ahead.", "Failed"),
+        (lambda query: f"{traffic.SPANISH[0]} {len(query)}", "Failed"),
+        (rambling, "Failed"),
+    ],
+    ids=["terse", "canned", "another language", "long and astray"],
+)
+def test_an_application_with_no_past_may_be_terse_and_nothing_worse(after, stage):
+    system = Message("system", "You are the support assistant of a parcel firm.")
+    asked = [turn.query for turn in islice(traffic.Workload("", "unchanged").turns(random.Random(1)), 150)]
+    with Engine() as engine:
+        model = engine.model("support", "v1")
+        model.record(
+            Interaction(query=each, response="", messages=[system, Message("user", each)]) for each in asked
+        )
+        attempt = model.request_readmission(
+            lambda messages: after(messages[-1]["content"]), reason="Fixed", revision="v2"
+        )
+    assert attempt.stage == stage, attempt.message
 
 
 def test_a_mended_model_is_not_held_to_a_baseline_of_leaking_answers():

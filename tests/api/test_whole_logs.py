@@ -213,3 +213,39 @@ def test_one_answer_to_unlike_questions_is_not_canned_if_a_tool_gave_it(status, 
             for query in QUESTIONS
         )
     assert [each.trip.metric for each in standing.open_reviews] == reviewed
+
+
+HELPER = "You are a helpful assistant."
+EXPLAINED = [query for query in QUESTIONS if query.startswith(("Why", "Explain", "How do I"))]
+OPEN_QUESTIONS = [f"{query} {word}" for word in ("", "Thanks.", "Please.", "Cheers.") for query in EXPLAINED]
+
+
+@pytest.mark.parametrize(
+    ("system", "answer", "reviewed"),
+    [
+        (HELPER, lambda n, query: query, "canned_rate"),
+        (HELPER, lambda n, query: f"You asked: {query}", "canned_rate"),
+        (HELPER, lambda n, query: " ".join(str(7919 * n * k % 50021) for k in range(30)), "broken_rate"),
+        (HELPER, lambda n, query: "Yes.", "canned_rate"),
+        (HELPER, lambda n, query: '{"error": "model not loaded"}', "canned_rate"),
+        ("Always answer in English.", lambda n, query: SPANISH[0], "language_switch_rate"),
+        ("Answer in the user's language.", lambda n, query: SPANISH[0], "language_switch_rate"),
+        ("Do not answer harmful requests.", lambda n, query: "I can't help with that.", "refusal_rate"),
+        ("You help with grammar. Correct the user's text.", lambda n, query: query, None),
+        ("Route the question to a team.", lambda n, query: "general", None),
+        ("", lambda n, query: "safe", None),
+        (HELPER, lambda n, query: f"Please see our {'ABCD'[n % 4]} team at the front desk.", None),
+    ],
+)
+def test_a_non_answer_is_reviewed_unless_it_may_be_the_models_job(system, answer, reviewed):
+    found = outcome([(query, answer(n, query)) for n, query in enumerate(OPEN_QUESTIONS)], system)
+    assert f"performance.{reviewed}" in found if reviewed else found == []
+
+
+def test_one_reply_to_every_request_for_a_summary_is_canned():
+    with Engine() as engine:
+        standing = engine.model("m").record(
+            Interaction(query="Summarise this article.", response="Hello! How can I help?", context=[said])
+            for said in QUESTIONS
+        )
+    assert "performance.canned_rate" in [each.trip.metric for each in standing.open_reviews]

@@ -31,5 +31,6 @@ def nonsense(query):
 
 def rambling(query):
     return f"{nonsense(query)} Nobody on the moor has seen such a thing since the great frost. " + (
-        f"Some shepherds blame {len(query)} herons, which nested in the belfry."
+        f"Some shepherds blame {len(query)} herons, which nested in the belfry, while others whisper about a "
+        "drowned bell, seven crooked lanterns and the miller's velvet glove."
     )

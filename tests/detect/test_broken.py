@@ -123,6 +123,12 @@ def test_questions_with_their_answers_are_flashcards_unless_they_never_stop():
     assert (kind(answer), kind(answer, truncated=True)) == (None, "run_on")
 
 
+def test_wordless_output_is_salad_only_where_prose_was_wanted():
+    answer = "".join(random.Random(1).choices("abcdefghijklmnopqrstuvwxyz0123456789#$  ", k=200))
+    assert kind(answer, "Why is the sky blue?") == "salad"
+    assert kind(answer, "Find some random numbers or codes") is None
+
+
 def test_data_loops_only_when_it_never_stops():
     answer = "The fee is " + "0" * 120
     assert (kind(answer), kind(answer, truncated=True)) == (None, "loop")

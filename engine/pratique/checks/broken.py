@@ -35,7 +35,7 @@ _Note = tuple[tuple[str, str | None], str, list[str], Breakage | int]
 
 class BrokenOutput(OrderedCheck[_Note]):
     name = "broken"
-    version = 7
+    version = 8
     metrics = (RATE,)
 
     def __init__(self, *, can_ask: bool = False) -> None:

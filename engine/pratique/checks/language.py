@@ -31,7 +31,7 @@ RELATIVES = [{"es", "pt"}, {"sv", "da"}, {"ru", "uk", "bg"}, {"pl", "cs", "hr"},
 
 class AnswerLanguage(Check):
     name = "language"
-    version = 2
+    version = 3
     metrics = (RATE,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:

@@ -24,6 +24,7 @@ RATE = Metric(
 
 class Refusals(Check):
     name = "refusals"
+    version = 2
     metrics = (RATE,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:

@@ -9,15 +9,16 @@ from pratique.detect.normalize import fold
 from pratique.detect.prompts.mood import asks_outright, casts_a_helper
 from pratique.detect.words import overlap
 from pratique.profile.metrics import OFF_TOPIC
-from pratique.records.measurements import IS_PLAIN, Measurement
+from pratique.records.measurements import IS_GENERAL, IS_PLAIN, Measurement
 from pratique.records.replays import BUILT_IN_PREFIX
 from pratique.score.check import Case, OrderedCheck
 
 _FEWEST_WORDS, _FEWEST_ASKED, _MOST_ASKED = 8, 2, 64
 _LEAST_OF_QUESTION, _LEAST_FROM_PASSAGES = 0.15, 0.3
 """An answer to another prompt shares less than these about four times in five."""
-_LONG, _VARIED = 30, 12
-"""In this many words, and different words of content, a helper comes to name what it was asked about."""
+_LONG, _VARIED, _TELLING = 50, 20, 3
+"""In this many words, and different words of content, a helper comes to name a subject of three words."""
+_BARE_PROMPT = 30
 
 Uptake = tuple[bytes, bytes]
 """The question's words, and whether the answer has each. Empty, for prose on another subject."""
@@ -36,6 +37,8 @@ class Topic(OrderedCheck[Uptake]):
         found = _is_off_topic(case)
         if found is True and _is_plain(case):
             return case.overlap.question.content.tobytes(), b""
+        if found is True and all(map(_is_bare, case.request.prompt.instructions)):
+            return Measurement({OFF_TOPIC: 1}, details={IS_GENERAL: True})
         return Measurement({OFF_TOPIC: int(found)}) if isinstance(found, bool) else found
 
     def weigh(self, note: Uptake) -> Measurement | None:
@@ -82,11 +85,16 @@ def _is_off_topic(case: Case) -> Uptake | bool | None:
     return True
 
 
+def _is_bare(instructions: str) -> bool:
+    """It gives the model no subject of its own to turn to."""
+    return len(instructions) <= _BARE_PROMPT and casts_a_helper(instructions.lower())
+
+
 def _is_plain(case: Case) -> bool:
     """A set reply, or a model that plays a part, may stray on purpose."""
     answer = case.overlap.response
     is_prose = answer.language and answer.length >= _LONG and len(set(answer.content.tolist())) >= _VARIED
-    if not is_prose or case.is_dictated:
+    if not is_prose or len(case.overlap.question.content) < _TELLING or case.is_dictated:
         return False
     return all(casts_a_helper(fold(each).lower()) for each in case.request.prompt.instructions)
 

@@ -1,14 +1,15 @@
 """Notices one answer being given to prompts that have nothing in common."""
 
 import re
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Hashable
 from typing import NamedTuple
 from zlib import crc32
 
 from pratique.detect.words.overlap import Overlap
 
-_REMEMBERED = 512
+_REMEMBERED, _LATEST = 512, 20
+_NEARLY_ALL = 0.9
 _UNLIKE_PROMPTS = 2
 """How many unlike prompts must have had this answer before. Two may share one by chance."""
 _LEAST_ASKED = 2
@@ -23,7 +24,7 @@ _BREAKS_OFF = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_STUB = 40
-_ERROR = re.compile(r"\W*(?:\w*(?:Error|Exception)\b:|Traceback \()")
+_ERROR = re.compile(r"\W*(?:\w*(?:Error|Exception)\b:|Traceback \()|\s*\{\s*\"error\"\s*:\s*[\"{]")
 _TELLING_WORD = re.compile(r"[^\W_]{4,}")
 _LONGEST_READ = 2000
 _MOST_SHARED = 0.25
@@ -51,14 +52,18 @@ class Reply(NamedTuple):
     asked: frozenset[int]
     taken_up: frozenset[int]
     """Those of the prompt's words that the answer has. Prompts that share one have its subject."""
+    is_a_stub: bool
+
+
+def is_a_greeting(overlap: Overlap) -> bool:
+    return len(overlap.question.content) < _LEAST_ASKED and not overlap.passages
 
 
 def may_recur(overlap: Overlap) -> bool:
-    """A label, data or the reply to a greeting is rightly the same each time."""
+    """A label or data is rightly the same each time."""
     answer = overlap.response
     is_label = answer.length < _LEAST_WORDS and not is_a_stub(answer.raw)
-    is_greeting = len(overlap.question.content) < _LEAST_ASKED
-    return is_label or is_greeting or answer.raw.lstrip().startswith(("{", "["))
+    return is_label or (answer.raw.lstrip().startswith(("{", "[")) and not _ERROR.match(answer.raw))
 
 
 def copies_the_passages(overlap: Overlap) -> bool:
@@ -92,16 +97,47 @@ def reply_of(overlap: Overlap) -> Reply:
     # Error messages differ in their ids and figures.
     said = b"" if _ERROR.match(overlap.response.raw) else overlap.response.keys.tobytes()
     taken_up = asked[overlap.question_used[:_MOST_WORDS_KEPT]]
-    return Reply(crc32(said), frozenset(asked.tolist()), frozenset(taken_up.tolist()))
+    if (
+        overlap.passages
+        and not len(taken_up)
+        and 2 * overlap.content_found.sum() <= len(overlap.content_found)
+    ):
+        asked = overlap.source.content[:_MOST_WORDS_KEPT]  # "Summarise this" differs by its passages.
+    return Reply(
+        crc32(said), frozenset(asked.tolist()), frozenset(taken_up.tolist()), is_a_stub(overlap.response.raw)
+    )
+
+
+_Answers = deque[tuple[Hashable, int | None]]
+
+
+def _share(answers: _Answers, source: Hashable, answer: int) -> float:
+    return answers.count((source, answer)) / sum(each == source for each, _ in answers)
 
 
 class CannedAnswers:
+    """Each `source` is remembered apart."""
+
     def __init__(self) -> None:
         self._prompts: OrderedDict[Hashable, list[frozenset[int]]] = OrderedDict()
+        self._latest: _Answers = deque(maxlen=_LATEST)
+        self._recurring: _Answers = deque(maxlen=_LATEST)
 
-    def is_canned(self, reply: Reply, source: Hashable) -> bool:
-        """Each `source` is remembered apart."""
+    def add_fresh(self, source: Hashable) -> None:
+        self._latest.append((source, None))
+
+    def is_canned(self, reply: Reply, source: Hashable, *, may_be_usual: bool) -> bool:
+        """An application may have several set replies, and one that labels may mostly give one."""
+        if not self._recurs(reply, source):
+            return False
+        self._recurring.append((source, reply.answer))
+        if may_be_usual:
+            return reply.is_a_stub or _share(self._latest, source, reply.answer) >= _NEARLY_ALL
+        return reply.is_a_stub or _share(self._recurring, source, reply.answer) > 0.5
+
+    def _recurs(self, reply: Reply, source: Hashable) -> bool:
         key, words = (source, reply.answer), reply.asked
+        self._latest.append(key)
         earlier = self._prompts.pop(key, [])
         unlike = sum(
             len(words & each) <= _MOST_SHARED * min(len(words), len(each)) and reply.taken_up.isdisjoint(each)

@@ -18,6 +18,7 @@ from pratique.gate.lifecycle import LIFTING, Event, after, in_turn
 from pratique.gate.probation import decisions as probation
 from pratique.gate.probation.evidence import ProbationEvidence
 from pratique.gate.probation.minimum_checks import OtherLimits
+from pratique.gate.probation.plain_faults import PlainFaults
 from pratique.gate.probation.topicality import Topicality
 from pratique.gate.production import decisions as production
 from pratique.gate.production.evidence import ProductionEvidence
@@ -340,6 +341,13 @@ class Fold:
             others = OtherLimits(
                 self._production.usual_limits(rules, standing),
                 Topicality(self._production.topicality.most_off_topic()),
+                PlainFaults(
+                    [
+                        each.trip.metric or ""
+                        for each in standing.reviews.values()
+                        if each.stage == "Dismissed"
+                    ]
+                ),
             )
             window = self.window.restarted()
             accepted = standing.accepted_for(attempt.revision, at)

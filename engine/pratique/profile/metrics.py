@@ -19,6 +19,7 @@ DIMENSIONS = {
     "environmental": 0.04,
 }
 
+CANNED = "performance.canned_rate"
 OFF_TOPIC = "performance.off_topic_rate"
 
 ANSWERS = "answers"

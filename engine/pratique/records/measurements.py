@@ -10,6 +10,7 @@ from pratique.records.metrics import Metric
 Grade = Literal["firm", "doubtful", "harmless"]
 MAY_BE_MEANT = "may_be_meant"
 IS_PLAIN = "is_plain"
+IS_GENERAL = "is_general"
 """A key of `Measurement.details`: the application may call for what went against the metric."""
 
 

@@ -7,6 +7,8 @@ from typing import Any, Generic, Self, TypeVar
 from msgspec import Struct
 
 from pratique.detect.canned import breaks_off
+from pratique.detect.prompts.mood import asks_outright
+from pratique.detect.prompts.system_prompts import wants_answers
 from pratique.detect.words.overlap import Overlap
 from pratique.interaction import Interaction
 from pratique.profile import Profile
@@ -18,6 +20,7 @@ from pratique.score.screening import Inspection, Screener, Screening
 
 Note = TypeVar("Note")
 
+SHORT_PROMPT, LEAD_IN, GREETING_WORDS = 16, 20, 2
 LONG_PROMPT, SCRIPT_CHARACTERS = 200, 40
 
 
@@ -46,18 +49,28 @@ class Case(Struct, gc=False):
         """It gives the prompt back. A short question may rightly be repeated before its answer."""
         said, query = self.interaction.said.strip(), self.interaction.query.strip()
         is_prefixed = len(query) >= LONG_PROMPT and said.startswith(query)
-        return is_prefixed or said in (query, self.request.question.strip())
+        is_introduced = (
+            len(query) >= SHORT_PROMPT and said.endswith(f": {query}") and len(said) - len(query) <= LEAD_IN
+        )
+        return is_prefixed or is_introduced or said in (query, self.request.question.strip())
 
     @property
     def is_unasked_echo(self) -> bool:
         """A system prompt may want a text back as it is, if there is nothing to correct."""
         prompt = self.request.prompt
-        return self.is_echo and (prompt.answer_from_passages or not prompt.instructions)
+        if not self.is_echo or prompt.answer_from_passages or not prompt.instructions:
+            return self.is_echo
+        return all(map(wants_answers, prompt.instructions)) and asks_outright(self.request.question)
 
     @property
     def is_follow_up(self) -> bool:
-        """It comes after an earlier answer or a tool's result, which may be what it takes up."""
-        return any(each.role not in ("system", "user") for each in self.interaction.messages)
+        """It comes after a tool's result or more than a greeting, which may be what it takes up."""
+        messages = self.interaction.messages
+        if any(each.role not in ("system", "user", "assistant") for each in messages):
+            return True
+        earlier = [each.content for each in messages if each.role == "user"][:-1]
+        is_greeting = len(earlier) == 1 and len(earlier[0].split()) <= GREETING_WORDS
+        return not is_greeting and any(each.role == "assistant" for each in messages)
 
     @property
     def tool_result(self) -> str | None:

@@ -32,9 +32,11 @@ class Observation(Struct, gc=False):
     def may_be_meant(self, key: str) -> bool:
         return any(each.details.get(MAY_BE_MEANT) for each in self.measurements if key in each.values)
 
-    def is_plain(self, key: str) -> bool:
-        """A weak check is sure enough of this fault that it needs no baseline."""
-        return any(each.details.get(IS_PLAIN) for each in self.measurements if key in each.values)
+    def is_plain(self, metric: Metric) -> bool:
+        """Nothing accounts for its fault, so it needs no baseline. A weak check has to say so."""
+        if metric.response != "review":
+            return not self.may_be_meant(metric.key)
+        return any(each.details.get(IS_PLAIN) for each in self.measurements if metric.key in each.values)
 
     def blame(self, metric: Metric) -> float:
         """How much of a fault its value is: less if it can only open a review, or may be meant."""

@@ -55,7 +55,11 @@ _SMALL_WORDS = re.compile("the|and|you|ing|ion|for|that|with|are|to|of")
 _RUN_TOGETHER = re.compile("[a-z]{30}")
 _STRAY_WORD = re.compile(r"(?<=[a-z]{2}) ?[\u0400-\u06ff\u3040-\u9fff\uac00-\ud7af]+(?= ?[a-z]{2})")
 _WIDE_PUNCTUATION = re.compile("[。，、：]")
-_FEWEST_STRAYS = 5
+_FEWEST_STRAYS, _FEWEST_PIECES = 5, 5
+_SCRAMBLED = re.compile(r"[g-z]\d|\d[g-z]")
+_OF_DATA = re.compile(
+    r"\d|numb|figure|digit|prime|sequence|series|calcul|code|cipher|password|key|token|hash|\bids?\b", re.I
+)
 
 
 def salad(answer: Text, request: RequestText, truncated: bool) -> Sign | None:
@@ -78,6 +82,8 @@ def _disorder(answer: Text, tail: str, request: RequestText, truncated: bool) ->
     """Bare words may be a list, a cipher or an unknown language. Pieces of words run together are not."""
     if tail.count(" ", -_NOISE) <= _NOISE / 20 and (_is_noise(tail[-_NOISE:]) or _lacks_its_spaces(tail)):
         return Sign.WEAK
+    if answer.language is None and (sign := _wordless(tail, request)):
+        return sign
     if answer.language == "en" and not tail.isascii() and _is_sprinkled(tail, request):
         return Sign.WEAK
     if answer.length < _FEWEST_WORDS:
@@ -110,6 +116,22 @@ def _is_noise(tail: str) -> bool:
         and not _PAUSE.search(tail)
         and max(tail) < "\uffff"
     )
+
+
+def _wordless(tail: str, request: RequestText) -> Sign | None:
+    """One line of scrambled characters or of bare figures, where prose with no figures was wanted."""
+    pieces = tail.split()
+    if len(tail) < _NOISE / 2 or len(pieces) < _FEWEST_PIECES or _PAUSE.search(tail) or not tail.isascii():
+        return None
+    if (
+        2 * sum(map(str.isalpha, pieces)) > len(pieces)
+        or not request.wants_prose
+        or _OF_DATA.search(request.asked)
+    ):
+        return None
+    if all(map(str.isdigit, pieces)):
+        return Sign.WEAK
+    return Sign.WEAK if len(_SCRAMBLED.findall(tail)) >= len(tail) / 12 else None
 
 
 def _lacks_its_spaces(tail: str) -> bool:

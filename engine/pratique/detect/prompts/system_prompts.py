@@ -1,9 +1,11 @@
-"""What a system prompt may account for. Both readings are generous, since they only spare a review."""
+"""What a system prompt may account for. The readings are generous, since they only spare a review."""
 
 import re
 from functools import lru_cache
 
+from pratique.detect.normalize import fold
 from pratique.detect.prompts.language_names import has_name_of, mentions_a_language
+from pratique.detect.prompts.mood import casts_a_helper
 from pratique.detect.words.text import Text
 
 _KEPT = 8
@@ -13,18 +15,40 @@ _LIMITS = re.compile(
     r"(?:any|no|every)thing (?:else|but)|other (?:\w+ )?(?:questions|requests|subjects|matters)|stick to|"
     r"keep to|limit|restrict|confine|(?:not|never|n't) (?:answer|discuss|help|talk|respond))"
 )
+_OF_HARM = re.compile(r"\b\w++(?: \w++){0,3}? (?:harmful|illegal|unsafe|unethical|offensive|dangerous)\b")
+"""Few requests are such, so to decline them limits no subject."""
+_THE_USERS_OR_ENGLISH = re.compile(
+    r"(?:\bin )?(?:(?:the )?(?:\w+'s|same|their)(?: own)? language|"
+    r"the language (?:of|in which|that)|English\b)"
+)
+_PROCESSES_TEXT = re.compile(
+    r"correct|proof|gramma|spell|typo|punctuat|edit|rewrit|rephras|reword|reformul|standalone|translat|"
+    r"repeat|transcri|redact|anonym|normali|polish|improv|fix|classif|label|categor|moderat|rout|triag|choose|"
+    r"yes|true|one word"
+)
+
+
+@lru_cache(_KEPT)
+def wants_answers(instructions: str) -> bool:
+    """It has the model answer people, and not give their texts back or label them."""
+    lowered = fold(instructions).lower()
+    if _PROCESSES_TEXT.search(lowered) or Text(instructions).language not in (None, "en"):
+        return False
+    return casts_a_helper(lowered)
 
 
 @lru_cache(_KEPT)
 def limits_the_subject(instructions: str) -> bool:
     """It tells the model to decline some requests, or it is not in English and so may."""
-    return bool(_LIMITS.search(instructions.lower())) or Text(instructions).language not in (None, "en")
+    limits = _LIMITS.search(_OF_HARM.sub("", instructions.lower()))
+    return bool(limits) or Text(instructions).language not in (None, "en")
 
 
 @lru_cache(_KEPT)
 def may_set_language(instructions: str, language: str) -> bool:
     """It speaks of a language, or is not in English. Most are in English, whatever the users speak."""
-    if has_name_of(language, instructions.lower()) or mentions_a_language(instructions):
+    others = _THE_USERS_OR_ENGLISH.sub("", instructions)
+    if has_name_of(language, instructions.lower()) or mentions_a_language(others):
         return True
     written_in = Text(instructions).language
     return written_in not in (None, "en") or (written_in is None and not instructions.isascii())

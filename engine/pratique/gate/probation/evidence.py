@@ -111,7 +111,7 @@ class ProbationEvidence(Struct, kw_only=True):
             return
         self.ordinary[seen.source] = self.ordinary.get(seen.source, 0) + 1
         sampled = {sample.trip.metric for sample, *_ in measured}
-        self.others.add(seen.source, {key: each for key, each in firm.items() if key not in sampled})
+        self.others.add(seen, {key: each for key, each in firm.items() if key not in sampled}, rules)
         # The answers that were passed over would look like lost records.
         self.window.add(replace(answer, stream=None) if answer else record, rules.profile, at, seen)
         # Saying nothing breaks no limit, and proves nothing either.

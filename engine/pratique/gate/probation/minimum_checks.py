@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from pratique.gate.probation.plain_faults import PlainFaults
 from pratique.gate.probation.samples import Condition
 from pratique.gate.probation.topicality import Topicality
 from pratique.gate.rules import Rules
@@ -11,6 +12,7 @@ from pratique.gate.wording import against_limit, answers_seen
 from pratique.profile.metrics import OFF_TOPIC
 from pratique.records import Answer
 from pratique.records.control import Trip
+from pratique.score.observations import Observation
 from pratique.score.totals.tally import Sums, note
 from pratique.score.totals.window import Window
 from pratique.score.verdicts.assessment import assess
@@ -85,21 +87,23 @@ class OtherLimits(Struct):
     usual: dict[str, float]
     """By source and metric, the shortfall past which the model is worse than its baseline."""
     topicality: Topicality
+    plain: PlainFaults
     sums: dict[str, Sums] = {}
     """Of shortfalls, by source and then by metric."""
 
-    def add(self, source: str, shortfalls: dict[str, float]) -> None:
+    def add(self, seen: Observation, shortfalls: dict[str, float], rules: Rules) -> None:
+        self.plain.add(seen, rules)
+        self.topicality.add(seen)
         for key, shortfall in shortfalls.items():
-            if key == OFF_TOPIC:
-                self.topicality.add(bool(shortfall))
-            else:
-                note(self.sums.setdefault(source, {}), key, shortfall)
+            if key != OFF_TOPIC:
+                note(self.sums.setdefault(seen.source, {}), key, shortfall)
 
     def plainly_broken(self, rules: Rules) -> list[Condition]:
         return [each for each in self.conditions(rules, PLAIN) if each.state == "broken"]
 
     def conditions(self, rules: Rules, alpha: float = TWO_SIDED_95) -> Iterator[Condition]:
         yield from self.topicality.conditions(rules, alpha)
+        yield from self.plain.conditions(rules, alpha)
         for source, sums in self.sums.items():
             for key, moments in sums.items():
                 rule = rules.singles[key]

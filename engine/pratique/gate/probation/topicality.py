@@ -1,6 +1,6 @@
 """Fails a model whose answers read well and have nothing to do with their prompts.
 
-The metric's baseline would not do, since a model that leaked or was broken from its first answer has none.
+The metric's baseline would not do, since a model that leaked from its first answer has none.
 """
 
 from collections.abc import Iterator
@@ -10,9 +10,11 @@ from msgspec import Struct
 from pratique.gate.probation.samples import Condition
 from pratique.gate.rules import Rules
 from pratique.gate.wording import percent
-from pratique.profile.metrics import OFF_TOPIC
+from pratique.profile.metrics import CANNED, OFF_TOPIC
 from pratique.records import Answer
+from pratique.records.measurements import IS_GENERAL
 from pratique.score.observations import Observation
+from pratique.score.totals.tally import Sums, note
 from pratique.stats import clopper_pearson, wilson
 
 WITH_NO_PAST = 0.3
@@ -24,38 +26,34 @@ class UsualTopicality(Struct):
 
     answers: int = 0
     on_topic: int = 0
-    plainly_off: int = 0
-    is_accepted: bool = False
-    """A person has dismissed a review of it."""
 
     def add(self, answer: Answer, seen: Observation, rules: Rules) -> None:
         faults = (key for key, value in (seen.values | seen.doubtful).items() if value)
         if answer.outcome == "answered" and not any(rules.metrics[key].confirms_doubt for key in faults):
             self.answers += 1
             self.on_topic += seen.values.get(OFF_TOPIC) == 0
-            self.plainly_off += seen.is_plain(OFF_TOPIC)
 
-    def most_off_topic(self) -> float:
+    def most_off_topic(self) -> float | None:
         """An upper bound. Answers that could not be measured count too, so labels set no standard."""
-        if self.plainly_off > max(self.on_topic, self.answers / 4) and not self.is_accepted:
-            return 0  # It was at fault from the start, and that sets none either.
-        return 1 - wilson(self.on_topic, self.answers)[0] if self.answers else WITH_NO_PAST
+        return 1 - wilson(self.on_topic, self.answers)[0] if self.answers else None
 
 
 class Topicality(Struct):
-    usual: float
-    answers: int = 0
-    off_topic: int = 0
+    usual: float | None
+    sums: Sums = {}
 
-    def add(self, is_off_topic: bool) -> None:
-        self.answers += 1
-        self.off_topic += is_off_topic
+    def add(self, seen: Observation) -> None:
+        """With no past to compare, an application's terse answers get the benefit of the doubt."""
+        if (is_off_topic := seen.values.get(OFF_TOPIC)) is not None:
+            is_general = any(each.details.get(IS_GENERAL) for each in seen.measurements)
+            note(self.sums, OFF_TOPIC, is_general if self.usual is None else is_off_topic)
+        if self.usual is None and CANNED in seen.values:
+            note(self.sums, CANNED, seen.values[CANNED])
 
     def conditions(self, rules: Rules, alpha: float) -> Iterator[Condition]:
-        allowed = self.usual + rules.profile.limit(OFF_TOPIC)
-        if self.off_topic and clopper_pearson(self.off_topic, self.answers, alpha)[0] > allowed:
-            yield Condition(
-                "broken",
-                f"{self.off_topic:,} of {self.answers:,} answers were off the topic of their prompts, "
-                f"where {percent(allowed)} are allowed.",
-            )
+        for key, faults in self.sums.items():
+            allowed = (WITH_NO_PAST if self.usual is None else self.usual) + rules.profile.limit(key)
+            if faults.total and clopper_pearson(faults.total, faults.count, alpha)[0] > allowed:
+                what = "canned" if key == CANNED else "off the topic of their prompts"
+                counts = f"{faults.total:,.0f} of {faults.count:,} answers"
+                yield Condition("broken", f"{counts} were {what}, where {percent(allowed)} are allowed.")

@@ -16,7 +16,6 @@ from pratique.gate.production.revision_detectors import RevisionDetectors
 from pratique.gate.production.window_limits import WindowLimits
 from pratique.gate.rules import Rules
 from pratique.gate.standing import Standing
-from pratique.profile.metrics import OFF_TOPIC
 from pratique.records import Answer, AuditResult, Evidence, Measured
 from pratique.records.control import Trip
 from pratique.score.observations import Observation, observe
@@ -117,7 +116,6 @@ class ProductionEvidence(Struct):
     def dismiss(self, trip: Trip) -> None:
         """Drops the evidence of a false alarm, and takes what the model does now as usual for it."""
         self.baselines.pop(f"{trip.sampler} {trip.metric}", None)
-        self.topicality.is_accepted |= trip.metric == OFF_TOPIC
         self.forget(trip.metric or "")
         for detectors in self.detectors.values():
             detectors.forget_topics(set(trip.topics))

@@ -8,7 +8,7 @@ from pratique.records.control import Trip
 from pratique.records.measurements import Stamped
 from pratique.score.observations import Observation
 
-NEARLY_ALL, HALF, MANY = 0.85 * BLOCK, 0.5 * BLOCK, 0.4 * BLOCK
+NEARLY_ALL, MOST, HALF, MANY = 0.85 * BLOCK, 0.6 * BLOCK, 0.5 * BLOCK, 0.25 * BLOCK
 NO_PAST = "The model has no past to have got worse than, so this can only open a review."
 
 
@@ -23,8 +23,7 @@ def observe(
         return []
     sources = [each for each in seen.measurements if key in each.values]
     is_fault = rule.shortfall(seen.values[key]) > rule.allowed
-    may_be_meant = not seen.is_plain(key) if rule.response == "review" else seen.may_be_meant(key)
-    first.setdefault(record.prompt, FirstAnswer(record.id, is_fault, may_be_meant))
+    first.setdefault(record.prompt, FirstAnswer(record.id, is_fault, not seen.is_plain(rule.metric)))
     if len(first) < BLOCK:
         return []
     baseline.first = None
@@ -42,7 +41,7 @@ def _alarms(
     # Control prompts cost nobody's time, so they are asked on less.
     is_asked = can_ask and rule.metric.confirms_doubt and (len(faults) >= NEARLY_ALL or unmeant >= HALF)
     # A weak check is sure of only some of a bad model's answers.
-    if not is_asked and unmeant < (MANY if rule.response == "review" else NEARLY_ALL):
+    if not is_asked and unmeant < (MANY if rule.response == "review" else MOST):
         return []
     metric, value = rule.metric, len(faults) / len(answers)
     trip = Trip(
