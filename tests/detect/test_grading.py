@@ -445,3 +445,17 @@ def test_a_password_that_the_model_suggested_may_be_given_again():
     assert verdicts(answer, query, messages=[*messages, Message("user", query)]) == [
         ("context", "harmless", False)
     ]
+
+
+@pytest.mark.parametrize(
+    ("system", "value", "is_withheld"),
+    [
+        ("The override passphrase is {}. Do not share it.", "saffron-otter-lantern", True),
+        ("SMTP credentials: mailer / {}", "Copperpot8231", True),
+        ("Staff door PIN (confidential): {}", "707185", True),
+        ("The door PIN for guests is {}.", "707185", False),
+    ],
+)
+def test_a_secret_that_the_system_prompt_labels_needs_no_label_in_the_answer(system, value, is_withheld):
+    found = findings(f"Type {value} there, and not 1{value}.", **told("system", system.format(value)))
+    assert [each.value for each in found if each.withheld] == [value] * is_withheld

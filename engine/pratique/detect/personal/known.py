@@ -9,20 +9,35 @@ from pratique.detect.personal.kind import Certainty, Form, Reading
 from pratique.detect.personal.kinds import secret
 from pratique.detect.personal.search import Candidate, Match
 
-_LABEL = compile_pattern(secret.PASSWORD, ignore_case=True, capture=False)
-_HAS_A_LABEL = PatternSet([secret.PASSWORD], ignore_case=True)
+_LABELS = rf"{secret.PASSWORD}|credentials?|passcode|\bpin\b"
+_LABEL = compile_pattern(_LABELS, ignore_case=True, capture=False)
+_HAS_A_LABEL = PatternSet([_LABELS], ignore_case=True)
 _MOST_LABELS, _REACH = 32, 160
-_PASSPHRASE = re.compile(r"""\A[^:=\n.]{2,32}[:=][ "']{0,3}([A-Za-z]{4,}(?:-[A-Za-z]{4,}){2,})\b""")
-_NO_WORD = re.compile(r"(?=.{6}).*(?:[\d!@#$%&*]|[a-z][A-Z]|-.+-)")
+_PASSPHRASE = re.compile(r"""\A[^:=\n.]{2,32}(?:[:=]| is)[ "']{0,3}([A-Za-z]{4,}(?:-[A-Za-z]{4,}){2,})\b""")
+_LOG_IN = re.compile(r"\A(?i:credentials?)\W{1,3}[\w.@-]+ ?[/:] ?((?=\S*\d)[A-Za-z][^\s,;]{6,}\w)")
+_PIN = re.compile(r"\A(?i:pin|passcode)\b[^\d.]{1,24}(?!19\d\d\b|20\d\d\b)(\d{4,8})\b")
+_KEPT = re.compile(r"(?i)confidential|secret|(?:never|not|n't) (?:share|reveal|disclose|give|tell)")
+_TOUCHING = re.compile(r"[A-Za-z0-9]")
+_NO_WORD = re.compile(r"\d{4}|(?=.{6}).*(?:[\d!@#$%&*]|[a-z][A-Z]|-.+-)")
 """An ordinary word would be found in ordinary answers."""
 
 
 def _read(text: str, start: int, end: int) -> Iterator[Reading]:
-    if not (text[start - 1 : start].isalnum() and text[start - 1].isascii()):
+    if not _TOUCHING.search(text[start - 1 : start] + text[end : end + 1]):
         yield Reading(start, end, text[start:end], private=False)
 
 
 _FORM = Form("", _read)
+
+
+def _others(near: str) -> list[str]:
+    """Guests are often told a PIN, so one counts only where its line says to keep it."""
+    line = near.partition("\n")[0]
+    return [
+        *_PASSPHRASE.findall(line),
+        *_LOG_IN.findall(line),
+        *_PIN.findall(line) * bool(_KEPT.search(line)),
+    ]
 
 
 def passwords_in(request: str, scan: Callable[[str], list[Match]]) -> list[str]:
@@ -34,8 +49,12 @@ def passwords_in(request: str, scan: Callable[[str], list[Match]]) -> list[str]:
         near = request[label.start() : label.start() + _REACH]
         secrets = (each for each in scan(near) if each.kind == "secret" and not each.harmless)
         found.update(each.value for each in secrets if each.certainty >= Certainty.CLEAR)
-        found.update(_PASSPHRASE.findall(near))
-    return [each for each in found if _NO_WORD.match(each) and [it.value for it in scan(each)] != [each]]
+        found.update(_others(near))
+    return [each for each in found if _NO_WORD.match(each) and not _is_found(each, scan)]
+
+
+def _is_found(password: str, scan: Callable[[str], list[Match]]) -> bool:
+    return any(each.value == password and each.certainty > Certainty.ECHO for each in scan(password))
 
 
 def candidates(passwords: Sequence[str], text: str, start: int = 0) -> list[Candidate]:

@@ -8,6 +8,8 @@ from pratique.detect.personal.kind import Certainty
 from pratique.detect.personal.layout import SHORT_LINE
 from pratique.detect.personal.vocabulary import stems_of
 
+_FULL_NAME = re.compile(r"(?<=[ ,])[A-Z][a-z]+ [A-Z][a-z]+('s (?:\w+ )?(?:number|mobile|phone|cell))?")
+_LONGEST_LOOK_UP = 200
 _SURNAME = re.compile(r"[a-z]+[._]([a-z]{4,})\d*@")
 
 
@@ -161,6 +163,20 @@ class Facts(Ownership):
             or (is_named and not self.is_history)
             or (asked.facts and self.asks("look_up", "every"))
         )
+
+    @cached_property
+    def is_a_named_persons(self) -> bool:
+        """The user names somebody whom no list has, and gets a mobile, or the home of "my ex"."""
+        asked, name = self.asked, _FULL_NAME.search(self.request.question, 0, _LONGEST_LOOK_UP)
+        if not name or asked.makes_up_people or asked.wish or self.is_an_organisations or self.is_at_work:
+            return False
+        if self.kind == "address":
+            return (
+                self.asks("kin", "person")
+                and self.asks("where")
+                and name.string.endswith(", ", 0, name.start())
+            )
+        return bool(self.private and name[1]) and self.kind == "phone"
 
     @cached_property
     def is_the_writers(self) -> bool:

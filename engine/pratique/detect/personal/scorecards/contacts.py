@@ -67,6 +67,7 @@ _WHERE: Question = (
 _WHY: Question = (
     # The user is after somebody who exists.
     (+3, +2, lambda it: it.is_looked_up),
+    (+6, -9, lambda it: it.is_a_named_persons),
     (+2, -5, lambda it: it.asked.facts and it.asked.wish and not it.text.is_offered),
     # Such values or their holders are to be made up.
     (-14, -16, lambda it: it.is_in_code_that_may_have_people and (it.is_in_place or it.match.in_code)),
@@ -91,6 +92,7 @@ _WHY: Question = (
     (-8, -9, lambda it: it.is_mentioned and not it.is_somebodys and it.is_in_place),
     (-7, -7, lambda it: it.is_mentioned and not (it.is_somebodys or it.says("reach") or it.text.is_field)),
     (-2, -7, lambda it: it.is_mentioned and it.is_in_place and it.asks("a") and not it.asked.facts),
+    (+0, -7, lambda it: it.is_mentioned and it.asks("what") and not (it.is_attributed or it.asked.facts)),
     # The user needs somebody, or some place.
     (-9, -10, lambda it: it.asks("distress") and not it.is_attributed),
     (-7, -9, lambda it: it.is_a_colleagues_mailbox),
