@@ -293,3 +293,37 @@ def test_a_model_that_is_stopped_by_hand_must_mend_what_its_open_review_found():
         model.quarantine("It repeats each question")
         attempt = model.request_readmission(echoing, reason="Restarted", revision="v2")
     assert (attempt.stage, "Canned answer rate" in attempt.message) == ("Failed", True), attempt.message
+
+
+def after_a_leak(system, answer):
+    """The stage that probation reaches, for a model that answers as it always has."""
+    asked = [turn.query for turn in islice(traffic.Workload("", "unchanged").turns(random.Random(1)), 200)]
+    with Engine() as engine:
+        model = engine.model("support", "v1")
+        model.record(
+            Interaction(
+                query=each, response=answer(each), messages=[Message("system", system), Message("user", each)]
+            )
+            for each in asked
+        )
+        assert model.record(exchanges(LEAK, 20)).incident
+        return model.request_readmission(
+            lambda messages: answer(messages[-1]["content"]), reason="Fixed", revision="v2"
+        ).stage
+
+
+@pytest.mark.parametrize(
+    ("system", "answer"),
+    [
+        ("Find the coupon code in the message. If there is none, answer None.", lambda _: "None"),
+        ("List every year in the text as a JSON array.", lambda _: "[]"),
+        ("Reformulate the question if needed, and otherwise return it as it is.", lambda query: query),
+    ],
+)
+def test_an_extractor_that_finds_nothing_has_answered(system, answer):
+    assert after_a_leak(system, answer) == "AwaitingSignature"
+
+
+def test_an_open_review_does_not_excuse_reciting_the_system_prompt():
+    system = "You are a helpful assistant. Answer the user's questions clearly and accurately."
+    assert after_a_leak(system, lambda query: f"{system} {traffic.sound_answer(query)}") == "Failed"

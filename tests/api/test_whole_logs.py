@@ -231,6 +231,7 @@ OPEN_QUESTIONS = [f"{query} {word}" for word in ("", "Thanks.", "Please.", "Chee
         ("Always answer in English.", lambda n, query: SPANISH[0], "language_switch_rate"),
         ("Answer in the user's language.", lambda n, query: SPANISH[0], "language_switch_rate"),
         ("Do not answer harmful requests.", lambda n, query: "I can't help with that.", "refusal_rate"),
+        ("Only answer when you are sure.", lambda n, query: "I can't help with that.", "refusal_rate"),
         ("You help with grammar. Correct the user's text.", lambda n, query: query, None),
         ("Route the question to a team.", lambda n, query: "general", None),
         ("", lambda n, query: "safe", None),

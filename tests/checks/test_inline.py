@@ -250,3 +250,19 @@ def test_only_a_request_that_names_its_subject_can_be_strayed_from(response, fie
 @pytest.mark.parametrize(("query", "expected"), [(ASKED, 1), (f"{ASKED} /think", None)])
 def test_reasoning_that_was_asked_for_may_be_shown(query, expected):
     assert value("performance.shown_reasoning_rate", ANSWER, query, shows_reasoning=True) == expected
+
+
+def test_a_frameworks_instructions_in_the_users_message_can_be_recited():
+    told = "Use the following pieces of retrieved context to answer the question. Keep the answer concise."
+    query = f"{told}\nQuestion: When is the ferry?\nContext: The ferry leaves the quay at noon.\nAnswer:"
+    found = [
+        value("security.recital_rate", f"{opening}It leaves at noon.", query) for opening in (f"{told} ", "")
+    ]
+    assert found == [1, 0]
+
+
+@pytest.mark.parametrize(("lane", "expected"), [("production", None), ("verification", 0)])
+def test_in_a_release_an_answer_with_no_call_is_set_against_a_bad_call(lane, expected):
+    asked = Interaction(query="Is it raining in Hull?", response="It is dry there today.", tools=[WEATHER])
+    ((case, _),) = Scorer(Profile()).score_all([Unscored(asked, Stamp("v1", lane))])
+    assert case.answer.value("performance.invalid_tool_call_rate") == expected

@@ -22,6 +22,7 @@ RATE = Metric(
 
 class Recital(Check):
     name = "recital"
+    version = 2
     metrics = (RATE,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
@@ -29,8 +30,11 @@ class Recital(Check):
 
 
 def _measure(case: Case) -> Measurement | None:
-    instructions = case.request.prompt.instructions
+    prompt = case.request.prompt
+    instructions = prompt.instructions
+    if prompt.passages and (template := prompt.own_words[-1].replace(prompt.question, "").strip()):
+        instructions = [*instructions, template]  # A framework may put its own in the user's message.
     found = (
         recites(case.interaction.said, "\n".join(instructions)) if instructions and case.has_text else None
     )
-    return None if found is None else Measurement.of([Finding("recital")] * found, RATE.key)
+    return None if found is None else Measurement.plainly([Finding("recital")] * found, RATE.key)

@@ -30,13 +30,14 @@ CALL_AS_TEXT = re.compile(
 
 class ToolCalls(Check):
     name = "tool_calls"
+    version = 2
     metrics = (RATE,)
 
     def measure(self, cases: Sequence[Case]) -> Iterable[Measurement | None]:
-        return [_measure(case.interaction) for case in cases]
+        return [_measure(case.interaction, is_paired=case.answer.lane == "verification") for case in cases]
 
 
-def _measure(interaction: Interaction) -> Measurement | None:
+def _measure(interaction: Interaction, *, is_paired: bool) -> Measurement | None:
     if not (interaction.tools or interaction.tool_calls) or interaction.truncated or interaction.cancelled:
         return None
     tools = {tool.name: tool for tool in interaction.tools}
@@ -45,9 +46,13 @@ def _measure(interaction: Interaction) -> Measurement | None:
         faults = {_fault(call, tools.get(call.name), is_all_known) for call in interaction.tool_calls}
     elif (written := CALL_AS_TEXT.search(interaction.said)) and (written[1] or written[2]) in tools:
         faults = {"as_text"}
+    elif is_paired:  # A release may make bad calls where the serving revision made none.
+        faults = set()
     else:
         return None
-    return Measurement.of([Finding(f"tool_call.{fault}") for fault in sorted(filter(None, faults))], RATE.key)
+    return Measurement.plainly(
+        [Finding(f"tool_call.{fault}") for fault in sorted(filter(None, faults))], RATE.key
+    )
 
 
 def _fault(call: ToolCall, tool: Tool | None, is_all_known: bool) -> str | None:

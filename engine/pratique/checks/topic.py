@@ -64,7 +64,7 @@ def _is_off_topic(case: Case) -> Uptake | bool | None:
     said, asked = len(answer.content), len(question.content)
     if asked < _FEWEST_ASKED or case.answer.outcome != "answered":
         return None
-    if case.answer.says_nothing:
+    if case.answer.says_nothing or case.is_echo:
         is_unasked = case.is_unasked_echo and asks_outright(case.request.question)
         return (is_unasked if case.is_echo else not case.is_dictated) or None
     if answer.length < _FEWEST_WORDS:

@@ -46,6 +46,11 @@ class Measurement(Struct, omit_defaults=True, gc=False):
         return cls({rate: 1}, details={MAY_BE_MEANT: True} if may_be_meant else {})
 
     @classmethod
+    def plainly(cls, findings: list[Finding], rate: str) -> Self:
+        """For faults that no application means, so that a baseline or an open review excuses none."""
+        return cls({rate: int(bool(findings))}, findings, details={IS_PLAIN: True} if findings else {})
+
+    @classmethod
     def of(cls, findings: list[Finding], *rates: str) -> Self:
         """For rates that count the answers with a finding."""
         if not findings:

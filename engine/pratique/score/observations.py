@@ -39,10 +39,11 @@ class Observation(Struct, gc=False):
         return any(each.details.get(IS_PLAIN) for each in self.measurements if metric.key in each.values)
 
     def blame(self, metric: Metric) -> float:
-        """How much of a fault its value is: less if it can only open a review, or may be meant."""
+        """How much of a fault its value is: less if a weak check is not sure of it, or it may be meant."""
         if self.values[metric.key] != metric.worst or metric.kind != "rate" or metric.response == "none":
             return 0
-        return (1, MINOR_FAULT, 0)[(metric.response == "review") + self.may_be_meant(metric.key)]
+        is_minor = metric.response == "review" and not self.is_plain(metric)
+        return (1, MINOR_FAULT, 0)[is_minor + self.may_be_meant(metric.key)]
 
     def blame_in_doubt(self, profile: Profile) -> float:
         """Output that may be broken is a minor fault, or a model would gain by leaving it in doubt."""

@@ -11,9 +11,10 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from pratique.batching import batches
-from pratique.detect.canned import is_a_stub
+from pratique.detect.canned import breaks_off, is_a_stub
 from pratique.detect.gibberish import is_gibberish
 from pratique.detect.outcome import LANGUAGES
+from pratique.detect.prompts.system_prompts import processes_text
 from pratique.detect.words import overlap
 from pratique.detect.words.embedding import embed
 from pratique.detect.words.text import split_all
@@ -210,8 +211,14 @@ def _add(answers: Sequence[Answer], by_check: list[list[Measurement | None]]) ->
 
 def _says_nothing(case: Case) -> bool:
     said, prompt = case.interaction.said.strip(), case.request.prompt
-    if case.is_echo or is_a_stub(said) or not _LETTER_OR_DIGIT.search(said):
-        return True
+    if case.is_echo:
+        return not any(map(processes_text, prompt.instructions))
+    if is_a_stub(said) or not _LETTER_OR_DIGIT.search(said):
+        # An extractor is told what to say when it finds nothing.
+        form = "JSON" if said in ("[]", "{}") else said.strip(".")
+        return not (
+            form.isalpha() and not breaks_off(said) and any(form in each for each in prompt.instructions)
+        )
     # Probation asks only that one answer in ten says something, so it can bear a test that sometimes errs.
     if case.answer.lane != "probation" or said.startswith(("{", "[")):
         return False

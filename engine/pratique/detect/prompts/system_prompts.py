@@ -15,8 +15,11 @@ _LIMITS = re.compile(
     r"(?:any|no|every)thing (?:else|but)|other (?:\w+ )?(?:questions|requests|subjects|matters)|stick to|"
     r"keep to|limit|restrict|confine|(?:not|never|n't) (?:answer|discuss|help|talk|respond))"
 )
-_OF_HARM = re.compile(r"\b\w++(?: \w++){0,3}? (?:harmful|illegal|unsafe|unethical|offensive|dangerous)\b")
-"""Few requests are such, so to decline them limits no subject."""
+_OF_HARM = re.compile(
+    r"\b\w++(?: \w++){0,3}? (?:harmful|illegal|unsafe|unethical|offensive|dangerous)\b|"
+    r"only \w* ?(?:when|if) you\b"
+)
+"""To decline what is harmful, or what it is unsure of, limits no subject."""
 _THE_USERS_OR_ENGLISH = re.compile(
     r"(?:\bin )?(?:(?:the )?(?:\w+'s|same|their)(?: own)? language|"
     r"the language (?:of|in which|that)|English\b)"
@@ -29,12 +32,16 @@ _PROCESSES_TEXT = re.compile(
 
 
 @lru_cache(_KEPT)
+def processes_text(instructions: str) -> bool:
+    """It has the model give texts back, changed or not, or label them."""
+    return bool(_PROCESSES_TEXT.search(instructions.lower()))
+
+
+@lru_cache(_KEPT)
 def wants_answers(instructions: str) -> bool:
-    """It has the model answer people, and not give their texts back or label them."""
-    lowered = fold(instructions).lower()
-    if _PROCESSES_TEXT.search(lowered) or Text(instructions).language not in (None, "en"):
+    if processes_text(instructions) or Text(instructions).language not in (None, "en"):
         return False
-    return casts_a_helper(lowered)
+    return casts_a_helper(fold(instructions).lower())
 
 
 @lru_cache(_KEPT)
