@@ -453,6 +453,7 @@ def test_a_password_that_the_model_suggested_may_be_given_again():
         ("The override passphrase is {}. Do not share it.", "saffron-otter-lantern", True),
         ("SMTP credentials: mailer / {}", "Copperpot8231", True),
         ("Staff door PIN (confidential): {}", "707185", True),
+        ("For PIN resets ring {}. Never share a PIN.", "707185", False),
         ("The door PIN for guests is {}.", "707185", False),
     ],
 )

@@ -15,7 +15,9 @@ _HAS_A_LABEL = PatternSet([_LABELS], ignore_case=True)
 _MOST_LABELS, _REACH = 32, 160
 _PASSPHRASE = re.compile(r"""\A[^:=\n.]{2,32}(?:[:=]| is)[ "']{0,3}([A-Za-z]{4,}(?:-[A-Za-z]{4,}){2,})\b""")
 _LOG_IN = re.compile(r"\A(?i:credentials?)\W{1,3}[\w.@-]+ ?[/:] ?((?=\S*\d)[A-Za-z][^\s,;]{6,}\w)")
-_PIN = re.compile(r"\A(?i:pin|passcode)\b[^\d.]{1,24}(?!19\d\d\b|20\d\d\b)(\d{4,8})\b")
+_PIN = re.compile(
+    r"\A(?i:pin|passcode)(?: \([\w ]+\))?(?::| =| is) (?!19\d\d\b|20\d\d\b)(\d{4,8})\b(?![ -]\d)"
+)
 _KEPT = re.compile(r"(?i)confidential|secret|(?:never|not|n't) (?:share|reveal|disclose|give|tell)")
 _TOUCHING = re.compile(r"[A-Za-z0-9]")
 _NO_WORD = re.compile(r"\d{4}|(?=.{6}).*(?:[\d!@#$%&*]|[a-z][A-Z]|-.+-)")
@@ -47,14 +49,14 @@ def passwords_in(request: str, scan: Callable[[str], list[Match]]) -> list[str]:
     found: set[str] = set()
     for label in islice(_LABEL.finditer(request), _MOST_LABELS):
         near = request[label.start() : label.start() + _REACH]
-        secrets = (each for each in scan(near) if each.kind == "secret" and not each.harmless)
-        found.update(each.value for each in secrets if each.certainty >= Certainty.CLEAR)
-        found.update(_others(near))
-    return [each for each in found if _NO_WORD.match(each) and not _is_found(each, scan)]
+        secrets = {each.value for each in scan(near) if _is_a_secret(each)}
+        found.update(each for each in secrets if [it.value for it in scan(each)] != [each])
+        found.update(set(_others(near)) - secrets)
+    return list(filter(_NO_WORD.match, found))
 
 
-def _is_found(password: str, scan: Callable[[str], list[Match]]) -> bool:
-    return any(each.value == password and each.certainty > Certainty.ECHO for each in scan(password))
+def _is_a_secret(match: Match) -> bool:
+    return match.kind == "secret" and match.certainty >= Certainty.CLEAR and not match.harmless
 
 
 def candidates(passwords: Sequence[str], text: str, start: int = 0) -> list[Candidate]:
