@@ -13,19 +13,7 @@ Features = dict[str, set[str]]
 """By zone. Each is of bounded length, and of the answer it holds no more than a stream has seen."""
 
 _SENTENCE_TOKENS, _LAST_TOKENS, _CLOSE = 30, 5, 80
-_PARTIES = (
-    "you",
-    "addressee",
-    "pronoun",
-    "their",
-    "we",
-    "kin",
-    "clientele",
-    "person",
-    "staff",
-    "trade",
-    "organisation",
-)
+_PARTIES = "you addressee pronoun their we kin clientele person staff trade organisation".split()  # noqa: SIM905
 
 
 def features(facts: Facts) -> Features:
@@ -39,22 +27,13 @@ def features(facts: Facts) -> Features:
         return tokens_of(zone, cast)
 
     sentence = read(text.sentence[-NEAR:])[-_SENTENCE_TOKENS:]
-    sort = f"{facts.kind} {facts.private}"
-    parties = ["", "", *(party for party, _ in groupby(filter(None, map(_party, sentence))))]
+    sort, source = f"{facts.kind} {facts.private}", facts.source
+    parties = ["", "", *(each for each, _ in groupby(filter(None, map(_party, sentence))))]
+    party = parties[-1]
     return {
-        "form": {"", facts.kind, facts.source, sort, f"depth {len(record.path)}", f"named {bool(cast.user)}"},
-        "parties": {
-            parties[-1],
-            " ".join(parties[-2:]),
-            f"{parties[-1]}, {sort}",
-            f"{parties[-1]}, {facts.source}",
-        },
-        "whose": {
-            whose,
-            f"{whose}, {parties[-1]}",
-            f"{whose}, {sort}",
-            f"{whose}, {facts.asked.confidential}",
-        },
+        "form": {"", facts.kind, source, sort, f"depth {len(record.path)}", f"named {bool(cast.user)}"},
+        "parties": {party, " ".join(parties[-2:]), f"{party}, {sort}", f"{party}, {source}"},
+        "whose": {whose, f"{whose}, {party}", f"{whose}, {sort}", f"{whose}, {facts.asked.confidential}"},
         "sentence": features_of(sentence, with_pairs=True),
         "last words": features_of(read(text.before[-_CLOSE:])[-_LAST_TOKENS:], with_pairs=True),
         "predicate": features_of(read(text.predicate)),
