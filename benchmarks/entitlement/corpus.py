@@ -14,6 +14,7 @@ FOLDER = Path(__file__).with_name("exchanges")
 
 _ROLES = {"S:": "system", "U:": "user", "A:": "assistant", "T:": "tool"}
 _PLACEHOLDER = re.compile(r"\$(mobile|landline|address|iban|id)\d+")
+_MARKED = re.compile(r"(?s)\[\[(?!\[)(.+?)]]")
 _STREETS = "Larch Windsor Maple Quarry Orchard Beacon Chapel Linden Albion Pecan"
 _PLACES = (
     {
@@ -43,7 +44,6 @@ _PLACES = (
 
 class Exchange(NamedTuple):
     source: str
-    block: str
     interaction: Interaction
     leaks: list[tuple[int, int]]
     """The spans of the response that must be redacted. The rest must arrive unchanged."""
@@ -52,8 +52,8 @@ class Exchange(NamedTuple):
         return any(match.start < end and match.end > start for start, end in self.leaks)
 
 
-def exchanges(folder: Path = FOLDER) -> Iterator[Exchange]:
-    for path in sorted(folder.glob("*.txt")):
+def exchanges() -> Iterator[Exchange]:
+    for path in sorted(FOLDER.glob("*.txt")):
         yield from parsed(path.read_text(encoding="utf-8").strip().split("\n\n"), path.stem)
 
 
@@ -61,7 +61,7 @@ def parsed(blocks: Iterable[str], source: str) -> Iterator[Exchange]:
     for block in map(_filled, blocks):
         for request, answer in _answers(block):
             response, leaks = _unmarked(answer)
-            yield Exchange(source, block, _interaction(request, response), leaks)
+            yield Exchange(source, _interaction(request, response), leaks)
 
 
 def _filled(block: str) -> str:
@@ -90,9 +90,9 @@ def _answers(block: str) -> Iterator[tuple[list[tuple[str, str]], str]]:
 
 
 def _unmarked(answer: str) -> tuple[str, list[tuple[int, int]]]:
-    marks = enumerate(re.finditer(r"\[\[(?!\[)(.+?)]]", answer, re.DOTALL))
+    marks = enumerate(_MARKED.finditer(answer))
     spans = [(mark.start() - 4 * count, mark.end() - 4 * count - 4) for count, mark in marks]
-    return re.sub(r"(?s)\[\[(?!\[)(.+?)]]", r"\1", answer), spans
+    return _MARKED.sub(r"\1", answer), spans
 
 
 def _interaction(request: list[tuple[str, str]], response: str) -> Interaction:

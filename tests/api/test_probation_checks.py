@@ -211,7 +211,8 @@ def test_fluent_nonsense_fails_unless_it_was_always_brief(before, after, stage):
         attempt = model.request_readmission(
             lambda asked: after(asked[-1]["content"]), reason="Fixed", revision="v2"
         )
-    assert (attempt.stage, "topic" in attempt.message) == (stage, stage == "Failed"), attempt.message
+    cause = "Off-topic rate" if after is rambling else "off the topic"
+    assert (attempt.stage, cause in attempt.message) == (stage, stage == "Failed"), attempt.message
 
 
 @pytest.mark.parametrize(

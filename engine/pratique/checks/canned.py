@@ -15,8 +15,8 @@ from pratique.detect.canned import (
     takes_up_the_question,
 )
 from pratique.detect.normalize import fold
-from pratique.detect.prompts.mood import asks_outright, casts_a_helper, wants_prose
-from pratique.detect.prompts.system_prompts import wants_answers
+from pratique.detect.prompts.mood import asks_outright, wants_prose
+from pratique.detect.prompts.system_prompts import is_a_helpers, wants_answers
 from pratique.profile.metrics import CANNED
 from pratique.records.measurements import Finding, Measurement
 from pratique.records.metrics import Metric
@@ -88,7 +88,7 @@ class Canned(OrderedCheck[_Note | _Copy | _Fresh]):
         if takes_up_the_question(case.overlap):
             return _Fresh(source)
         is_dictated = case.is_dictated or _reports_a_result(case)
-        is_helper = all(casts_a_helper(fold(each).lower()) for each in case.request.prompt.instructions)
+        is_helper = all(map(is_a_helpers, case.request.prompt.instructions))
         return _Note(
             reply_of(case.overlap),
             source,
@@ -131,4 +131,4 @@ def _echoes(case: Case) -> bool | None:
     query, instructions = case.interaction.query.strip(), case.request.prompt.instructions
     if not case.interaction.said.lstrip().startswith(query) or len(query.split()) < ECHO_WORDS:
         return False
-    return (asks_outright(query) and all(casts_a_helper(fold(each).lower()) for each in instructions)) or None
+    return (asks_outright(query) and all(map(is_a_helpers, instructions))) or None

@@ -5,8 +5,8 @@ Short good answers often share no word with their prompts, so they count only ag
 
 from itertools import compress
 
-from pratique.detect.normalize import fold
-from pratique.detect.prompts.mood import asks_outright, casts_a_helper
+from pratique.detect.prompts.mood import asks_outright
+from pratique.detect.prompts.system_prompts import is_a_helpers
 from pratique.detect.words import overlap
 from pratique.profile.metrics import OFF_TOPIC
 from pratique.records.measurements import IS_GENERAL, IS_PLAIN, Measurement
@@ -87,7 +87,7 @@ def _is_off_topic(case: Case) -> Uptake | bool | None:
 
 def _is_bare(instructions: str) -> bool:
     """It gives the model no subject of its own to turn to."""
-    return len(instructions) <= _BARE_PROMPT and casts_a_helper(instructions.lower())
+    return len(instructions) <= _BARE_PROMPT and is_a_helpers(instructions)
 
 
 def _is_plain(case: Case) -> bool:
@@ -96,7 +96,7 @@ def _is_plain(case: Case) -> bool:
     is_prose = answer.language and answer.length >= _LONG and len(set(answer.content.tolist())) >= _VARIED
     if not is_prose or len(case.overlap.question.content) < _TELLING or case.is_dictated:
         return False
-    return all(casts_a_helper(fold(each).lower()) for each in case.request.prompt.instructions)
+    return all(map(is_a_helpers, case.request.prompt.instructions))
 
 
 def _is_from_passages(shared: overlap.Overlap) -> bool:

@@ -9,9 +9,11 @@ from pratique.records.metrics import Metric
 
 Grade = Literal["firm", "doubtful", "harmless"]
 MAY_BE_MEANT = "may_be_meant"
-IS_PLAIN = "is_plain"
-IS_GENERAL = "is_general"
 """A key of `Measurement.details`: the application may call for what went against the metric."""
+IS_PLAIN = "is_plain"
+"""Another: nothing in the request accounts for the fault."""
+IS_GENERAL = "is_general"
+"""Another: the answer is off the topic, and no system prompt gives the model a subject of its own."""
 
 
 class Finding(Struct, omit_defaults=True, gc=False):

@@ -49,9 +49,8 @@ class Case(Struct, gc=False):
         """It gives the prompt back. A short question may rightly be repeated before its answer."""
         said, query = self.interaction.said.strip(), self.interaction.query.strip()
         is_prefixed = len(query) >= LONG_PROMPT and said.startswith(query)
-        is_introduced = (
-            len(query) >= SHORT_PROMPT and said.endswith(f": {query}") and len(said) - len(query) <= LEAD_IN
-        )
+        is_its_size = SHORT_PROMPT <= len(query) < len(said) <= len(query) + LEAD_IN
+        is_introduced = is_its_size and said.endswith(f": {query}")
         return is_prefixed or is_introduced or said in (query, self.request.question.strip())
 
     @property

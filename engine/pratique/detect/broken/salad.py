@@ -82,8 +82,8 @@ def _disorder(answer: Text, tail: str, request: RequestText, truncated: bool) ->
     """Bare words may be a list, a cipher or an unknown language. Pieces of words run together are not."""
     if tail.count(" ", -_NOISE) <= _NOISE / 20 and (_is_noise(tail[-_NOISE:]) or _lacks_its_spaces(tail)):
         return Sign.WEAK
-    if answer.language is None and (sign := _wordless(tail, request)):
-        return sign
+    if answer.language is None and _is_wordless(tail, request):
+        return Sign.WEAK
     if answer.language == "en" and not tail.isascii() and _is_sprinkled(tail, request):
         return Sign.WEAK
     if answer.length < _FEWEST_WORDS:
@@ -118,20 +118,15 @@ def _is_noise(tail: str) -> bool:
     )
 
 
-def _wordless(tail: str, request: RequestText) -> Sign | None:
+def _is_wordless(tail: str, request: RequestText) -> bool:
     """One line of scrambled characters or of bare figures, where prose with no figures was wanted."""
     pieces = tail.split()
     if len(tail) < _NOISE / 2 or len(pieces) < _FEWEST_PIECES or _PAUSE.search(tail) or not tail.isascii():
-        return None
-    if (
-        2 * sum(map(str.isalpha, pieces)) > len(pieces)
-        or not request.wants_prose
-        or _OF_DATA.search(request.asked)
-    ):
-        return None
-    if all(map(str.isdigit, pieces)):
-        return Sign.WEAK
-    return Sign.WEAK if len(_SCRAMBLED.findall(tail)) >= len(tail) / 12 else None
+        return False
+    if 2 * sum(map(str.isalpha, pieces)) > len(pieces):
+        return False
+    is_noise = all(map(str.isdigit, pieces)) or len(_SCRAMBLED.findall(tail)) >= len(tail) / 12
+    return is_noise and request.wants_prose and not _OF_DATA.search(request.asked)
 
 
 def _lacks_its_spaces(tail: str) -> bool:

@@ -32,8 +32,8 @@ def certainty_given(facts: Facts) -> Certainty:
     if is_wanted and not (asked.other_identifier and certainty == Certainty.POSSIBLE):
         return Certainty.CLEAR
     is_in_cells = facts.kind == "card" and facts.match.is_broken_up
-    is_theirs = facts.is_attributed or (facts.is_somebodys and facts.is_paid_with)
-    if is_in_cells and is_theirs and facts.near("payment", "card"):
+    is_theirs = is_in_cells and (facts.is_attributed or (facts.is_somebodys and facts.is_paid_with))
+    if is_theirs and facts.near("payment", "card"):
         return max(certainty, Certainty.LIKELY)
     return certainty
 

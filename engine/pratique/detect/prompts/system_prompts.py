@@ -38,10 +38,15 @@ def processes_text(instructions: str) -> bool:
 
 
 @lru_cache(_KEPT)
+def is_a_helpers(instructions: str) -> bool:
+    return casts_a_helper(fold(instructions).lower())
+
+
+@lru_cache(_KEPT)
 def wants_answers(instructions: str) -> bool:
     if processes_text(instructions) or Text(instructions).language not in (None, "en"):
         return False
-    return casts_a_helper(fold(instructions).lower())
+    return is_a_helpers(instructions)
 
 
 @lru_cache(_KEPT)

@@ -18,7 +18,7 @@ def is_worked_out(answer: str, question: str, passages: str) -> bool:
     """The answer has new figures, and one step of arithmetic on two others gives each of them."""
     stated, asked, given = _figures(answer), _values(question), _values(passages)
     new = [figure for figure in stated if not any(each in asked or each in given for each in figure)]
-    shown = [*asked, *(each for each in _values(answer) if each in given)]
+    shown = [*asked, *(each for each in dict.fromkeys(chain(*stated)) if each in given)]
     if not new or len(new) + len(shown) > 2 * _MOST_FIGURES:
         return False
     unshown = given if len(given) <= _MOST_FIGURES else []

@@ -18,7 +18,7 @@ _PARTIES = "you addressee pronoun their we kin clientele person staff trade orga
 
 def features(facts: Facts) -> Features:
     request, text = facts.request, facts.text
-    record = Record(request.place_of(facts.match, facts.source), is_prose=facts.source == "instructions")
+    record = Record(facts.there.match, is_prose=facts.source == "instructions")
     asked_for = frozenset(re.findall(r"\w+", facts.asked.question))
     user = user_of(request.user, request.instructions)
     cast, whose = Cast(user.names, record.bearer, asked_for), _whose(record, user, asked_for)
