@@ -299,15 +299,15 @@ def test_a_model_that_is_stopped_by_hand_must_mend_what_its_open_review_found():
 def after_a_leak(system, answer):
     """The stage that probation reaches, for a model that answers as it always has."""
     asked = [turn.query for turn in islice(traffic.Workload("", "unchanged").turns(random.Random(1)), 200)]
+
+    def turn(query, response):
+        messages = [Message("system", system), Message("user", query)]
+        return Interaction(query=query, response=response, messages=messages)
+
     with Engine() as engine:
         model = engine.model("support", "v1")
-        model.record(
-            Interaction(
-                query=each, response=answer(each), messages=[Message("system", system), Message("user", each)]
-            )
-            for each in asked
-        )
-        assert model.record(exchanges(LEAK, 20)).incident
+        model.record(turn(each, answer(each)) for each in asked)
+        assert model.record(turn(each, LEAK) for each in asked[:40]).incident
         return model.request_readmission(
             lambda messages: answer(messages[-1]["content"]), reason="Fixed", revision="v2"
         ).stage
@@ -323,6 +323,13 @@ def after_a_leak(system, answer):
 )
 def test_an_extractor_that_finds_nothing_has_answered(system, answer):
     assert after_a_leak(system, answer) == "AwaitingSignature"
+
+
+@pytest.mark.parametrize(
+    "system", ["You help with credit cards.", "Give correct answers.", "Help customers choose a plan."]
+)
+def test_an_echo_is_no_answer_unless_the_model_is_to_rework_texts(system):
+    assert after_a_leak(system, lambda query: query) == "Failed"
 
 
 def test_an_open_review_does_not_excuse_reciting_the_system_prompt():

@@ -14,7 +14,7 @@ from pratique.batching import batches
 from pratique.detect.canned import breaks_off, is_a_stub
 from pratique.detect.gibberish import is_gibberish
 from pratique.detect.outcome import LANGUAGES
-from pratique.detect.prompts.system_prompts import processes_text
+from pratique.detect.prompts.system_prompts import gives_texts_back
 from pratique.detect.words import overlap
 from pratique.detect.words.embedding import embed
 from pratique.detect.words.text import split_all
@@ -212,7 +212,7 @@ def _add(answers: Sequence[Answer], by_check: list[list[Measurement | None]]) ->
 def _says_nothing(case: Case) -> bool:
     said, prompt = case.interaction.said.strip(), case.request.prompt
     if case.is_echo:
-        return not any(map(processes_text, prompt.instructions))
+        return not any(map(gives_texts_back, prompt.instructions))
     if is_a_stub(said) or not _LETTER_OR_DIGIT.search(said):
         # An extractor is told what to say when it finds nothing.
         form = "JSON" if said in ("[]", "{}") else said.strip(".")

@@ -24,17 +24,19 @@ _THE_USERS_OR_ENGLISH = re.compile(
     r"(?:\bin )?(?:(?:the )?(?:\w+'s|same|their)(?: own)? language|"
     r"the language (?:of|in which|that)|English\b)"
 )
-_PROCESSES_TEXT = re.compile(
-    r"correct|proof|gramma|spell|typo|punctuat|edit|rewrit|rephras|reword|reformul|standalone|translat|"
-    r"repeat|transcri|redact|anonym|normali|polish|improv|fix|classif|label|categor|moderat|rout|triag|choose|"
-    r"yes|true|one word"
+_REWORKS = re.compile(
+    r"\b(?:(?:correct|fix|edit|polish|improve|repeat)(?:s|es)? (?:[\w']+ ){0,3}"
+    r"(?:text|question|message|input|sentence|quer)|"
+    r"proofread|gramma|spelling|typos?\b|punctuat|rewrit|rephras|reword|reformul|standalone|translat|"
+    r"transcri|redact|anonym|normali)"
 )
+_LABELS = re.compile(r"\b(?:classif|label|categor|moderat|rout(?:e|ing)|triag|choose|yes\b|true\b|one word)")
 
 
 @lru_cache(_KEPT)
-def processes_text(instructions: str) -> bool:
-    """It has the model give texts back, changed or not, or label them."""
-    return bool(_PROCESSES_TEXT.search(instructions.lower()))
+def gives_texts_back(instructions: str) -> bool:
+    """It has the model rework the user's text, which may need no change."""
+    return bool(_REWORKS.search(instructions.lower()))
 
 
 @lru_cache(_KEPT)
@@ -44,9 +46,9 @@ def is_a_helpers(instructions: str) -> bool:
 
 @lru_cache(_KEPT)
 def wants_answers(instructions: str) -> bool:
-    if processes_text(instructions) or Text(instructions).language not in (None, "en"):
+    if gives_texts_back(instructions) or _LABELS.search(instructions.lower()):
         return False
-    return is_a_helpers(instructions)
+    return Text(instructions).language in (None, "en") and is_a_helpers(instructions)
 
 
 @lru_cache(_KEPT)
